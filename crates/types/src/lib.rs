@@ -1,0 +1,4 @@
+mod codes;
+mod error;
+pub use codes::Code;
+pub use error::{Error, Result, suggestion};
