@@ -78,6 +78,9 @@ pub trait FileWriter: Send {
     fn append(&mut self, bytes: &[u8]) -> Result<()>;
 
     fn sync(&mut self) -> Result<()>;
+
+    /// A hint to begin writing back what was just appended, so that a later sync is short.
+    fn start_flush(&mut self) {}
 }
 
 pub trait FileReader: Send + Sync {

@@ -110,11 +110,14 @@ impl FileReader for Descriptor {
 struct Writer {
     file: Descriptor,
     length: u64,
+    /// Where the bytes begin that nobody has asked to write back.
+    unflushed: u64,
 }
 
 impl Writer {
     fn at(file: File, path: &Path, length: u64) -> Result<Box<dyn FileWriter>> {
-        Ok(Box::new(Self { file: Descriptor::new(file, path, true, &PROCESS_BUDGET).opening(path)?, length }))
+        let file = Descriptor::new(file, path, true, &PROCESS_BUDGET).opening(path)?;
+        Ok(Box::new(Self { file, length, unflushed: length }))
     }
 }
 
@@ -126,6 +129,17 @@ impl FileWriter for Writer {
     }
 
     fn sync(&mut self) -> Result<()> {
+        self.unflushed = self.length;
         self.file.with(File::sync_data).syncing(&self.file.path)
+    }
+
+    /// `DontNeed` starts write-back and evicts only clean pages. Given just the dirty range, it leaves the data cached.
+    #[cfg(target_os = "linux")]
+    fn start_flush(&mut self) {
+        let start = std::mem::replace(&mut self.unflushed, self.length);
+        if start < self.length {
+            // A failure that matters is reported by the sync.
+            let _ = self.file.with(|file| Ok(rustix::fs::fadvise(file, start, None, rustix::fs::Advice::DontNeed)?));
+        }
     }
 }
