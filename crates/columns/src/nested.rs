@@ -1,0 +1,71 @@
+//! The columns that are made of other columns.
+
+use std::ops::Range;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use crate::{Buffer, Column};
+
+pub struct Nullable {
+    /// 1 where the row is NULL and 0 elsewhere. `values` holds some valid filler in those rows.
+    pub nulls: Buffer<u8>,
+    pub values: Column,
+}
+
+pub struct Array {
+    /// One more than there are rows. A slice keeps all the elements, so the first offset need not be zero.
+    pub offsets: Buffer<u64>,
+    pub elements: Column,
+}
+
+impl Array {
+    #[inline]
+    pub fn range(&self, row: usize) -> Range<usize> {
+        self.offsets[row] as usize..self.offsets[row + 1] as usize
+    }
+
+    /// The elements that these rows cover.
+    pub fn used_range(&self) -> Range<usize> {
+        self.offsets[0] as usize..self.offsets[self.offsets.len() - 1] as usize
+    }
+}
+
+pub struct Tuple {
+    pub rows: usize,
+    pub fields: Vec<Column>,
+}
+
+pub struct Constant {
+    pub rows: usize,
+    /// One row.
+    pub value: Column,
+}
+
+/// A dictionary-coded column: each row is the entry that its code names.
+#[derive(Clone)]
+pub struct Coded {
+    pub codes: Buffer<u32>,
+    pub dictionary: Arc<Dictionary>,
+}
+
+/// Values shared by many batches. They may repeat, and some may be used by no row.
+pub struct Dictionary {
+    id: u64,
+    values: Column,
+}
+
+impl Dictionary {
+    pub fn new(values: Column) -> Arc<Self> {
+        static NEXT_ID: AtomicU64 = AtomicU64::new(1);
+        Arc::new(Self { id: NEXT_ID.fetch_add(1, Ordering::Relaxed), values: values.flatten() })
+    }
+
+    /// Never given to another dictionary, so work done for each entry can be kept under it.
+    pub fn id(&self) -> u64 {
+        self.id
+    }
+
+    pub fn values(&self) -> &Column {
+        &self.values
+    }
+}
