@@ -8,6 +8,7 @@ mod expr;
 mod function;
 pub mod kernel;
 mod memo;
+pub mod numeric;
 mod registry;
 
 pub use aggregate::{Aggregate, AggregateCall, AggregateEntry, AggregateFunction, Groups, States, Summary};

@@ -1,0 +1,96 @@
+//! Conversions to dates and times. One that does not fit is an error in every mode.
+
+use std::ops::RangeInclusive;
+
+use staffa_columns::{Column, Primitive};
+use staffa_expr::numeric::{limits, rescale, wrap};
+use staffa_text::calendar::{DATE32_DAYS, SECONDS_PER_DAY};
+use staffa_text::decimal::pow10;
+use staffa_types::{DataType, Result, Zone};
+
+use super::number::to_scaled;
+use super::or_out_of_range;
+
+pub(crate) fn is_date(data_type: &DataType) -> bool {
+    matches!(data_type, DataType::Date | DataType::Date32)
+}
+
+pub(crate) fn is_instant(data_type: &DataType) -> bool {
+    matches!(data_type, DataType::DateTime(_) | DataType::DateTime64 { .. })
+}
+
+/// The stored integers that are values of a date or time type.
+fn allowed(data_type: &DataType) -> RangeInclusive<i128> {
+    let (first, last) = (i128::from(*DATE32_DAYS.start()), i128::from(*DATE32_DAYS.end()));
+    match data_type {
+        DataType::Date => limits(Primitive::U16),
+        DataType::Date32 => first..=last,
+        DataType::DateTime(_) => limits(Primitive::U32),
+        _ => {
+            let day = i128::from(SECONDS_PER_DAY) * pow10(data_type.scale());
+            (first * day).max(i64::MIN.into())..=((last + 1) * day - 1).min(i64::MAX.into())
+        }
+    }
+}
+
+pub(super) fn convert(column: &Column, from: &DataType, to: &DataType, zone: Option<Zone>) -> Result<Column> {
+    let (target, allowed) = (to.primitive().expect("the target is a date or time"), allowed(to));
+    or_out_of_range(column, from, to, &|column| match (is_date(from), is_date(to)) {
+        (true, true) => rescale(column, 0, target, &allowed),
+        (false, false) => to_scaled(column, from.scale(), to.scale(), target, &allowed),
+        (true, false) => {
+            let zone = to.zone();
+            let midnights = each(column, |day| zone.to_instant(day * SECONDS_PER_DAY));
+            rescale(&midnights, to.scale().into(), target, &allowed)
+        }
+        (false, true) => {
+            let zone = zone.unwrap_or(from.zone());
+            let days = if is_instant(from) {
+                local_days(&seconds(column, from.scale()), zone)
+            } else {
+                let numbers = to_scaled(column, from.scale(), 0, Primitive::I64, &limits(Primitive::I64))?;
+                let is_day = |number: i64| i128::from(number) <= *allowed.end();
+                each(&numbers, |n| if is_day(n) { n } else { zone.to_local(n).div_euclid(SECONDS_PER_DAY) })
+            };
+            rescale(&days, 0, target, &allowed)
+        }
+    })
+}
+
+fn each(column: &Column, function: impl FnMut(i64) -> i64) -> Column {
+    wrap(column, Primitive::I64).values::<i64>().iter().copied().map(function).collect::<Vec<_>>().into()
+}
+
+fn seconds(instants: &Column, scale: u8) -> Column {
+    let unit = pow10(scale) as i64;
+    if scale == 0 { instants.clone() } else { each(instants, |ticks| ticks.div_euclid(unit)) }
+}
+
+fn local_days(seconds: &Column, zone: Zone) -> Column {
+    if zone.fixed_offset() == Some(0) && seconds.numbers().primitive() == Primitive::U32 {
+        return seconds.values::<u32>().iter().map(|second| second / SECONDS_PER_DAY as u32).collect::<Vec<_>>().into();
+    }
+    let mut span = zone.span_at(0);
+    each(seconds, |second| {
+        if !(span.start..span.end).contains(&second) {
+            span = zone.span_at(second);
+        }
+        second.saturating_add(span.offset.into()).div_euclid(SECONDS_PER_DAY)
+    })
+}
+
+/// For each range of instants, the two at which the clocks showed the earliest and the latest time. They are its ends
+/// unless the clocks went back inside it, which in some zones took them back to the day before.
+pub(super) fn extremes_on_the_clock(low: &Column, high: &Column, scale: u8, zone: Zone) -> (Column, Column) {
+    let unit = pow10(scale) as i64;
+    let (low, high) = (wrap(&seconds(low, scale), Primitive::I64), wrap(&seconds(high, scale), Primitive::I64));
+    let extremes = low.values::<i64>().iter().zip(high.values::<i64>()).map(|(&low, &high)| {
+        let after_change = zone.span_at(low).end.min(high);
+        let before_change = zone.span_at(high).start.saturating_sub(1).max(low);
+        let earliest = std::cmp::min_by_key(low, after_change, |second| zone.to_local(*second));
+        let latest = std::cmp::max_by_key(before_change, high, |second| zone.to_local(*second));
+        (earliest.saturating_mul(unit), latest.saturating_mul(unit))
+    });
+    let (earliest, latest): (Vec<_>, Vec<_>) = extremes.unzip();
+    (earliest.into(), latest.into())
+}
