@@ -59,6 +59,8 @@ fn bind_branches(call: &mut Call<'_>) -> Result<Resolved> {
     // Constant strings become one dictionary for the whole query, and no text is copied.
     let constants: Option<Vec<_>> = branches.iter().map(|index| call.arguments[*index].as_constant()).collect();
     let dictionary = constants.filter(|_| *result.base() == DataType::String).map(Column::concat).map(Dictionary::new);
+    let varies = conditions.iter().any(|index| call.arguments[*index].as_constant().is_none());
+    let result = if dictionary.is_some() && varies { result.low_cardinality() } else { result };
     Ok(Resolved::new(result, move |arguments, rows| {
         let masks: Vec<_> = conditions.iter().map(|index| arguments[*index].mask()).collect();
         Ok(match &dictionary {
@@ -81,7 +83,9 @@ fn bind_case(call: &mut Call<'_>) -> Result<Resolved> {
         }
         *candidate = matches;
     }
-    environment.call("multiIf", arguments).map(Resolved::Rewrite)
+    let chosen = environment.call("multiIf", arguments)?;
+    let result = chosen.data_type().without_low_cardinality().clone();
+    environment.cast(chosen, &result).map(Resolved::Rewrite)
 }
 
 fn extreme(name: &'static str, beats: Operator) -> Scalar {
@@ -90,8 +94,8 @@ fn extreme(name: &'static str, beats: Operator) -> Scalar {
         let types = call.data_types();
         let common = common_supertype(&types)?;
         (0..types.len()).try_for_each(|index| coerce(call, index, &common))?;
-        // Of a UInt64 and a signed integer, the least fits in Int64 and the greatest in UInt64.
-        if common == DataType::Int128 && !types.contains(&common) {
+        // Of a UInt64 and an Int64, the least fits in Int64 and the greatest in UInt64.
+        if let [DataType::UInt64, DataType::Int64] | [DataType::Int64, DataType::UInt64] = types[..] {
             let wide = call.environment.call(name, call.arguments.clone())?;
             let narrow = if beats == Operator::Less { DataType::Int64 } else { DataType::UInt64 };
             return call.environment.cast(wide, &narrow).map(Resolved::Rewrite);

@@ -63,6 +63,10 @@ pub(crate) fn functions() -> Vec<Scalar> {
             .example("byteSize('abc', 1)", "12")
             .bind(|call| {
                 call.expect_count(1..)?;
+                // A bare NULL is its flag alone.
+                for argument in call.arguments.iter_mut().filter(|argument| *argument.data_type() == DataType::null()) {
+                    *argument = Expr::literal(Value::Int(0), DataType::UInt8);
+                }
                 Ok(Resolved::new(DataType::UInt64, |arguments, rows| {
                     let size = |row| arguments.iter().map(|argument| byte_size(argument, row) as u64).sum();
                     Ok((0..rows).map(size).collect::<Vec<u64>>().into())

@@ -9,12 +9,11 @@ use staffa_types::{DataType, Value};
 type Row = (&'static str, fn(f64) -> f64, &'static str, &'static str, &'static str);
 
 /// These call into the system's library for every value, so one loop through a pointer serves them all.
-const UNARY: [Row; 22] = [
+const UNARY: [Row; 21] = [
     ("cbrt", f64::cbrt, "The cube root.", "cbrt(8)", "2"),
     ("exp", f64::exp, "e to a power.", "exp(0)", "1"),
     ("exp2", f64::exp2, "2 to a power.", "exp2(10)", "1024"),
     ("exp10", |x| 10f64.powf(x), "10 to a power.", "exp10(2)", "100"),
-    ("expm1", f64::exp_m1, "`exp(x) - 1`, accurate near zero.", "expm1(0)", "0"),
     ("log", f64::ln, "The natural logarithm.", "log(1)", "0"),
     ("log2", f64::log2, "The logarithm to base 2.", "log2(1024)", "10"),
     ("log10", f64::log10, "The logarithm to base 10.", "log10(100)", "2"),

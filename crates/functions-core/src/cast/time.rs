@@ -82,7 +82,7 @@ fn local_days(seconds: &Column, zone: Zone) -> Column {
 /// For each range of instants, the two at which the clocks showed the earliest and the latest time. They are its ends
 /// unless the clocks went back inside it, which in some zones took them back to the day before.
 pub(super) fn extremes_on_the_clock(low: &Column, high: &Column, scale: u8, zone: Zone) -> (Column, Column) {
-    let unit = pow10(scale) as i64;
+    let (unit, stored) = (pow10(scale) as i64, low.numbers().primitive());
     let (low, high) = (wrap(&seconds(low, scale), Primitive::I64), wrap(&seconds(high, scale), Primitive::I64));
     let extremes = low.values::<i64>().iter().zip(high.values::<i64>()).map(|(&low, &high)| {
         let after_change = zone.span_at(low).end.min(high);
@@ -92,5 +92,5 @@ pub(super) fn extremes_on_the_clock(low: &Column, high: &Column, scale: u8, zone
         (earliest.saturating_mul(unit), latest.saturating_mul(unit))
     });
     let (earliest, latest): (Vec<_>, Vec<_>) = extremes.unzip();
-    (earliest.into(), latest.into())
+    (wrap(&earliest.into(), stored), wrap(&latest.into(), stored))
 }
