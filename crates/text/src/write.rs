@@ -47,6 +47,7 @@ enum Values<'a> {
     Bool(&'a [u8]),
     Integers(Integers<'a>),
     UInt128(&'a [u128]),
+    InQuotes(Box<ColumnWriter<'a>>),
     Float32(&'a [f32]),
     Float64(&'a [f64]),
     Decimal(Integers<'a>, u8),
@@ -127,6 +128,21 @@ impl<'a> ColumnWriter<'a> {
         Self { values, style }
     }
 
+    /// Puts integers of 64 bits and more in quotes, since JavaScript would round them.
+    pub fn quote_wide_integers(&mut self) {
+        use self::Integers::{I64, I128, U64};
+        use Values::*;
+        match &mut self.values {
+            Integers(U64(_) | I64(_) | I128(_)) | UInt128(_) => {
+                let values = std::mem::replace(&mut self.values, Nothing);
+                self.values = InQuotes(Box::new(Self { values, style: self.style }));
+            }
+            Nullable(_, inner) | Array(_, inner) | Constant(inner) | Coded(_, inner) => inner.quote_wide_integers(),
+            Tuple(_, fields) => fields.iter_mut().for_each(Self::quote_wide_integers),
+            _ => {}
+        }
+    }
+
     pub fn write(&self, row: usize, out: &mut Vec<u8>) {
         let is_json = self.style == Style::Json;
         match &self.values {
@@ -134,6 +150,11 @@ impl<'a> ColumnWriter<'a> {
             Values::Bool(values) => out.extend_from_slice(if values[row] == 0 { b"false" } else { b"true" }),
             Values::Integers(values) => values.write(row, out),
             Values::UInt128(values) => write_integer(values[row], out),
+            Values::InQuotes(values) => {
+                self.write_quote(out);
+                values.write(row, out);
+                self.write_quote(out);
+            }
             Values::Float32(values) if is_json && !values[row].is_finite() => self.write_null(out),
             Values::Float64(values) if is_json && !values[row].is_finite() => self.write_null(out),
             Values::Float32(values) => write_float(values[row], out),
