@@ -8,6 +8,7 @@
 mod batch;
 mod buffer;
 mod builder;
+mod code_map;
 mod column;
 mod native;
 mod nested;
@@ -21,6 +22,7 @@ mod strings;
 pub use batch::{BATCH_ROWS, Batch};
 pub use buffer::Buffer;
 pub use builder::Builder;
+pub use code_map::CodeMap;
 pub use column::Column;
 pub use native::{Bits, Native};
 pub use nested::{Array, Coded, Constant, Dictionary, Nullable, Tuple};

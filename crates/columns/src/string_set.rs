@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use foldhash::fast::RandomState;
 use staffa_simd::prefetch;
 
-use crate::StringsBuilder;
+use crate::{Strings, StringsBuilder};
 
 /// For tables in memory only: it is seeded anew in each process, so that colliding keys cannot be prepared.
 #[inline]
@@ -53,12 +53,6 @@ impl StringSet {
         self.strings.truncate(0);
     }
 
-    /// Call it some strings ahead of [`Self::insert_hashed`] to hide the cache miss.
-    #[inline]
-    pub fn prefetch(&self, hash: u64) {
-        prefetch(&self.slots, hash as u32 as usize & (self.slots.len() - 1));
-    }
-
     #[inline]
     pub fn find(&self, bytes: &[u8]) -> Option<u32> {
         self.probe(bytes, hash_bytes(bytes)).ok()
@@ -70,9 +64,40 @@ impl StringSet {
         self.insert_hashed(bytes, hash_bytes(bytes))
     }
 
-    /// Uses only the low half of `hash`; the high half is free for choosing among several sets.
+    /// Inserts the given rows of `strings` and reports each one's number. `hashes` are by row; only their low halves are
+    /// used, which leaves the high halves for choosing among several sets.
+    ///
+    /// A lookup makes three dependent reads from memory, so each is started for a whole group of strings in turn.
     #[inline]
-    pub fn insert_hashed(&mut self, bytes: &[u8], hash: u64) -> u32 {
+    pub fn insert_rows(&mut self, strings: &Strings, hashes: &[u64], rows: &[u32], mut report: impl FnMut(usize, u32)) {
+        const GROUP: usize = 32;
+        const FITS_IN_CACHE: usize = 256 << 10;
+        let (offsets, bytes) = (&**strings.offsets(), &**strings.bytes());
+        for group in rows.chunks(GROUP) {
+            if self.byte_size() > FITS_IN_CACHE {
+                let home = |row: &u32| hashes[*row as usize] as u32 as usize & (self.slots.len() - 1);
+                group.iter().for_each(|row| prefetch(&self.slots, home(row)));
+                let (mut likely, mut count) = ([0; GROUP], 0);
+                for row in group {
+                    let entry = self.slots[home(row)];
+                    likely[count % GROUP] = (entry as u32 as usize).saturating_sub(1);
+                    count += usize::from((entry >> 32) as u32 == hashes[*row as usize] as u32);
+                }
+                let known = self.strings.offsets();
+                likely[..count].iter().for_each(|number| prefetch(known, *number));
+                for start in likely[..count].iter().map(|number| known[*number] as usize) {
+                    prefetch(self.strings.bytes(), start);
+                    prefetch(self.strings.bytes(), start + 64);
+                }
+            }
+            for row in group.iter().map(|row| *row as usize) {
+                report(row, self.insert_hashed(&bytes[offsets[row] as usize..offsets[row + 1] as usize], hashes[row]));
+            }
+        }
+    }
+
+    #[inline]
+    fn insert_hashed(&mut self, bytes: &[u8], hash: u64) -> u32 {
         self.probe(bytes, hash).unwrap_or_else(|slot| {
             self.strings.push(bytes);
             self.slots[slot] = hash << 32 | self.len() as u64;

@@ -75,7 +75,7 @@ impl Streams {
             Shape::Strings { codes: stream, pages } => {
                 // The pieces are coded before they are arranged, so that no string is moved.
                 let (dictionary, mut codes) = (self.dictionaries[*pages].get_or_insert_default(), Vec::new());
-                pieces.iter().for_each(|piece| dictionary.encode(piece, &mut codes));
+                pieces.iter().try_for_each(|piece| dictionary.encode(piece, &mut codes))?;
                 if let Some(bounds) = bounds {
                     let (least, greatest) = dictionary.extremes(&codes, self.granule);
                     bounds.push_strings(least, greatest, nulls);

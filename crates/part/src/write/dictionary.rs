@@ -4,7 +4,7 @@
 //! the memory of writing, merging and reading, whatever the size of the part.
 
 use hashbrown::HashMap;
-use staffa_columns::{Coded, Column, StringSet, Strings, hash_bytes};
+use staffa_columns::{CodeMap, Column, StringSet, Strings, hash_bytes};
 use staffa_types::Result;
 
 use super::stream::StreamWriter;
@@ -13,59 +13,33 @@ const MAX_ENTRIES: usize = 1 << 18;
 const MAX_BYTES: usize = 16 << 20;
 /// Fetching one string decompresses one page.
 const PAGE_BYTES: u64 = 64 << 10;
-const UNKNOWN: u32 = u32::MAX;
 
 #[derive(Default)]
 pub struct DictionaryWriter {
     entries: StringSet,
     first_granule: usize,
     /// For each dictionary that the input is coded with, our code for each of its entries that we have met.
-    translations: HashMap<u64, Vec<u32>>,
+    translations: HashMap<u64, CodeMap>,
     /// The granule, plus one, in whose bounds each entry was last counted.
     counted_in: Vec<u32>,
 }
 
 impl DictionaryWriter {
     /// Appends the code of each row of a column of strings in any form.
-    pub fn encode(&mut self, column: &Column, codes: &mut Vec<u32>) {
+    pub fn encode(&mut self, column: &Column, codes: &mut Vec<u32>) -> Result<()> {
+        let entries = &mut self.entries;
         match column {
             Column::Constant(constant) => {
-                codes.resize(codes.len() + constant.rows, self.entries.insert(constant.value.strings().get(0)));
+                codes.resize(codes.len() + constant.rows, entries.insert(constant.value.strings().get(0)));
             }
-            Column::Coded(coded) => self.translate(coded, codes),
-            _ => self.insert_all(column.strings(), codes),
-        }
-    }
-
-    fn insert_all(&mut self, strings: &Strings, codes: &mut Vec<u32>) {
-        const AHEAD: usize = 8;
-        if strings.byte_range().is_empty() {
-            return codes.resize(codes.len() + strings.len(), self.entries.insert(b""));
-        }
-        let hashes: Vec<u64> = strings.iter().map(hash_bytes).collect();
-        codes.extend(strings.iter().enumerate().map(|(row, bytes)| {
-            self.entries.prefetch(hashes.get(row + AHEAD).copied().unwrap_or(0));
-            self.entries.insert_hashed(bytes, hashes[row])
-        }));
-    }
-
-    fn translate(&mut self, coded: &Coded, codes: &mut Vec<u32>) {
-        let theirs = coded.dictionary.values().strings();
-        let mut known = self.translations.remove(&coded.dictionary.id()).unwrap_or_else(|| vec![UNKNOWN; theirs.len()]);
-        let mut missing = Vec::new();
-        for code in coded.codes.iter() {
-            if known[*code as usize] == UNKNOWN {
-                known[*code as usize] = 0;
-                missing.push(*code);
+            Column::Coded(coded) => {
+                let mut find =
+                    |missing: Vec<u32>| Ok(insert_all(entries, &coded.dictionary.values().strings().take(&missing)));
+                codes.extend(self.translations.entry(coded.dictionary.id()).or_default().translate(coded, &mut find)?);
             }
+            _ => codes.extend(insert_all(entries, column.strings())),
         }
-        if !missing.is_empty() {
-            let mut ours = Vec::with_capacity(missing.len());
-            self.insert_all(&theirs.take(&missing), &mut ours);
-            missing.iter().zip(ours).for_each(|(theirs, ours)| known[*theirs as usize] = ours);
-        }
-        codes.extend(coded.codes.iter().map(|code| known[*code as usize]));
-        self.translations.insert(coded.dictionary.id(), known);
+        Ok(())
     }
 
     /// The least and the greatest string among a granule's codes.
@@ -85,14 +59,12 @@ impl DictionaryWriter {
     }
 
     pub fn is_full(&self) -> bool {
-        let translated: usize = self.translations.values().map(Vec::len).sum();
-        self.entries.len() >= MAX_ENTRIES
-            || self.entries.strings().byte_size() >= MAX_BYTES
-            || translated >= 128 * MAX_ENTRIES
+        let is_large = self.entries.len() >= MAX_ENTRIES || self.entries.strings().byte_size() >= MAX_BYTES;
+        is_large || self.byte_size() >= 8 * MAX_BYTES
     }
 
     pub fn byte_size(&self) -> usize {
-        self.entries.byte_size() + 4 * self.translations.values().map(Vec::len).sum::<usize>()
+        self.entries.byte_size() + self.translations.values().map(CodeMap::byte_size).sum::<usize>()
     }
 
     /// Writes the dictionary, unless no granule has used it, and starts another at `next_granule`.
@@ -112,4 +84,14 @@ impl DictionaryWriter {
         self.counted_in.clear();
         Ok(())
     }
+}
+
+fn insert_all(entries: &mut StringSet, strings: &Strings) -> Vec<u32> {
+    if strings.byte_range().is_empty() {
+        return vec![entries.insert(b""); strings.len()];
+    }
+    let hashes: Vec<u64> = strings.iter().map(hash_bytes).collect();
+    let mut codes: Vec<u32> = (0..strings.len() as u32).collect();
+    entries.insert_rows(strings, &hashes, &codes.clone(), |row, code| codes[row] = code);
+    codes
 }

@@ -1,0 +1,196 @@
+//! The first level of a hash aggregation: one thread's cache-sized table.
+//!
+//! When the table is full it is set aside as a run. If it found few keys twice, the next rows skip it: they are combined
+//! only where equal keys are neighbours, or are set aside as they are. Either way each key is then looked up once, in a
+//! partition that fits in the cache.
+
+use std::sync::Arc;
+
+use staffa_columns::{Batch, Buffer, Column, positions};
+use staffa_expr::Groups;
+use staffa_runtime::Reservation;
+use staffa_types::Result;
+
+use super::accumulator::Feed;
+use super::grouping::{Grouping, Groupset};
+use super::run::{Run, take_keys};
+use crate::keys::with_words;
+
+/// A table of this many groups goes on only if lookups often succeed.
+const SMALL_TABLE: usize = 1 << 14;
+const FULL_TABLE: usize = 1 << 17;
+const RUN_ROWS: usize = 1 << 16;
+/// How many runs skip the table before it gets another try.
+const RUNS_WITHOUT_LOOKUP: usize = 16;
+/// Beyond this, a thread's runs are merged into the shared partitions, so memory follows the groups and not the rows.
+const RUN_BYTES: usize = 256 << 20;
+
+#[derive(Clone, Copy)]
+pub struct Options {
+    pub specialize_keys: bool,
+    /// The states must see the rows in order.
+    pub in_order: bool,
+}
+
+pub struct LocalGrouping<'a> {
+    shared: &'a Grouping,
+    options: Options,
+    feeds: Arc<[Feed]>,
+    groups: Groupset,
+    /// Counts the times that `groups` was emptied.
+    generation: u64,
+    runs_without_lookup: usize,
+    /// How many keys the last batch looked up, and how many of them were new.
+    last_lookups: (usize, usize),
+    pending_keys: Vec<Buffer<u64>>,
+    pending_rows: Vec<Batch>,
+    runs: Vec<Run>,
+    run_memory: Reservation,
+}
+
+impl<'a> LocalGrouping<'a> {
+    pub fn new(shared: &'a Grouping, feeds: Arc<[Feed]>, options: Options) -> Self {
+        Self {
+            shared,
+            options,
+            feeds,
+            groups: shared.groupset(),
+            generation: 0,
+            runs_without_lookup: 0,
+            last_lookups: (0, 0),
+            pending_keys: Vec::new(),
+            pending_rows: Vec::new(),
+            runs: Vec::new(),
+            run_memory: shared.context.reservation(),
+        }
+    }
+
+    /// Adds rows with the keys in `lanes`. `rows` has the columns that the feeds read.
+    pub fn push(&mut self, lanes: &[Column], rows: Batch) -> Result<()> {
+        let layout = &self.shared.layout;
+        if lanes.iter().all(|lane| lane.as_constant().is_some()) {
+            let first_row: Vec<_> = lanes.iter().map(|lane| lane.repeat(1)).collect();
+            let group = self.find(&layout.pack(&first_row, 1))[0];
+            return self.update(Groups::One { group, rows: rows.rows }, &rows);
+        }
+        let keys = layout.pack(lanes, rows.rows);
+        match self.options.specialize_keys.then(|| changes(&keys, layout.words())).flatten() {
+            Some(changes) => {
+                let groups = self.find(&take_keys(&keys, layout.words(), &positions(&changes)));
+                let mut run = 0;
+                let group_of = |change: &u8| {
+                    run += usize::from(*change);
+                    groups[run - 1]
+                };
+                let groups: Vec<u32> =
+                    if self.feeds.is_empty() { Vec::new() } else { changes.iter().map(group_of).collect() };
+                self.update(Groups::Each(&groups), &rows)
+            }
+            None if self.runs_without_lookup > 0 => {
+                self.pending_keys.push(keys);
+                self.pending_rows.push(rows);
+                let is_full = self.pending_rows.iter().map(|rows| rows.rows).sum::<usize>() >= RUN_ROWS;
+                if is_full { self.set_rows_aside() } else { Ok(()) }
+            }
+            None => {
+                let groups = self.find(&keys);
+                self.update(Groups::Each(&groups), &rows)
+            }
+        }
+    }
+
+    /// Group numbers stay valid for as long as this does not change.
+    pub fn generation(&self) -> u64 {
+        self.generation
+    }
+
+    /// A group for each of `rows` keys. [`Self::update`] must follow.
+    pub fn groups_of(&mut self, lanes: &[Column], rows: usize) -> Vec<u32> {
+        self.find(&self.shared.layout.pack(lanes, rows))
+    }
+
+    fn find(&mut self, keys: &[u64]) -> Vec<u32> {
+        let (table, mut groups) = (&mut self.groups.table, Vec::new());
+        let before = table.len();
+        match self.runs_without_lookup {
+            0 => table.find_or_add(keys, &mut groups),
+            _ => table.add_unindexed(keys, &mut groups),
+        }
+        self.last_lookups = (groups.len(), table.len() - before);
+        self.groups.fit_states();
+        groups
+    }
+
+    pub fn update(&mut self, groups: Groups<'_>, rows: &Batch) -> Result<()> {
+        for feed in self.feeds.iter() {
+            self.groups.states[feed.aggregate].update(groups, feed, &rows.columns)?;
+        }
+        self.groups.reserve_memory()?;
+        let (len, (lookups, new)) = (self.groups.table.len(), self.last_lookups);
+        if self.runs_without_lookup > 0 {
+            return if len >= RUN_ROWS { self.set_groups_aside() } else { Ok(()) };
+        }
+        let mostly_new = !self.options.in_order && new * 8 > lookups * 7;
+        if len >= if mostly_new { SMALL_TABLE } else { FULL_TABLE } {
+            self.set_groups_aside()?;
+            self.runs_without_lookup = if mostly_new { RUNS_WITHOUT_LOOKUP } else { 0 };
+        }
+        Ok(())
+    }
+
+    fn set_groups_aside(&mut self) -> Result<()> {
+        let run = Run::of_groups(self.shared, &self.groups)?;
+        self.groups.table.clear();
+        self.groups.fit_states();
+        self.generation += 1;
+        self.keep(run)
+    }
+
+    fn set_rows_aside(&mut self) -> Result<()> {
+        let run = Run::of_rows(self.shared, &self.pending_keys, &self.pending_rows, self.feeds.clone());
+        self.pending_keys.clear();
+        self.pending_rows.clear();
+        self.keep(run)
+    }
+
+    fn keep(&mut self, run: Run) -> Result<()> {
+        let fits = self.run_memory.grow(run.byte_size()).is_ok();
+        self.runs.push(run);
+        if !fits || self.run_memory.bytes() > RUN_BYTES {
+            self.run_memory.resize(0)?;
+            self.shared.merge_early(&std::mem::take(&mut self.runs))?;
+        }
+        // Lookups can resume only in an empty table.
+        if self.runs_without_lookup > 1 || self.groups.table.len() == 0 {
+            self.runs_without_lookup = self.runs_without_lookup.saturating_sub(1);
+        }
+        Ok(())
+    }
+
+    pub fn finish(mut self) -> Result<()> {
+        if self.runs_without_lookup > 0 && self.groups.table.len() > 0 {
+            self.set_groups_aside()?;
+        }
+        if !self.pending_rows.is_empty() {
+            self.set_rows_aside()?;
+        }
+        drop(self.run_memory);
+        self.shared.hand_in(self.groups, self.runs)
+    }
+}
+
+/// A byte for each row, 1 where its key differs from the one before. `None` if that is so for most rows.
+fn changes(keys: &[u64], words: usize) -> Option<Vec<u8>> {
+    const SAMPLE: usize = 256;
+    let changes = |keys: &[u64]| {
+        let mut changes = vec![1];
+        with_words!(words, N => {
+            let words = if N == 0 { words } else { N };
+            let pairs = keys[words..].chunks_exact(words).zip(keys.chunks_exact(words));
+            changes.extend(pairs.map(|(a, b)| u8::from(a.iter().zip(b).fold(0, |differs, (a, b)| differs | (a ^ b)) != 0)));
+        });
+        changes
+    };
+    let sample = changes(&keys[..keys.len().min(SAMPLE * words)]);
+    (5 * sample.iter().map(|change| usize::from(*change)).sum::<usize>() < 3 * sample.len()).then(|| changes(keys))
+}

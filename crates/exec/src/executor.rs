@@ -1,0 +1,96 @@
+//! From a plan to a pipeline.
+
+use std::sync::Arc;
+
+use staffa_columns::Batch;
+use staffa_plan::{Aggregation, FastPaths, Plan, Storage};
+use staffa_runtime::{Context, Flow, Pipeline, Target, concat_sources};
+use staffa_types::Result;
+
+use crate::aggregate::Aggregator;
+use crate::scan::{self, Demand, Fetch};
+use crate::sort::{Cutoff, Sorter};
+use crate::stages::{Filter, Limit, LimitBy, Project};
+
+#[derive(Clone)]
+pub struct Executor {
+    pub context: Context,
+    pub fast_paths: FastPaths,
+}
+
+impl Executor {
+    /// Runs every step that must see all its input, and returns the pipeline that gives the plan's rows.
+    pub fn pipeline(&self, plan: &Plan) -> Result<Pipeline> {
+        self.build(plan, &Demand::InOrder)
+    }
+
+    /// All the plan's rows, in order.
+    pub fn collect(&self, plan: &Plan) -> Result<Vec<Batch>> {
+        let (mut batches, mut memory) = (Vec::new(), self.context.reservation());
+        let mut keep = |batch: Batch| {
+            memory.grow(batch.byte_size())?;
+            batches.push(batch);
+            Ok(Flow::More)
+        };
+        self.pipeline(plan)?.run(&self.context, Target::InOrder(&mut keep))?;
+        Ok(batches)
+    }
+
+    fn build(&self, plan: &Plan, demand: &Demand) -> Result<Pipeline> {
+        let on_dictionaries = self.fast_paths.evaluate_on_dictionaries;
+        Ok(match plan {
+            Plan::Scan(scan) => scan::pipeline(self, scan, demand)?,
+            Plan::Filter { input, condition } => {
+                self.build(input, demand)?.then(Filter { condition: condition.clone(), on_dictionaries })
+            }
+            Plan::Project { input, exprs } => {
+                self.build(input, demand)?.then(Project { exprs: exprs.clone(), on_dictionaries })
+            }
+            Plan::Limit { input, offset, limit } => {
+                self.pipeline(input)?.then(Limit { offset: *offset, limit: *limit })
+            }
+            Plan::LimitBy { input, keys, offset, limit } => {
+                let kept = *offset..offset.saturating_add(*limit);
+                self.pipeline(input)?.then(LimitBy::new(&self.context, &input.types(), keys, kept))
+            }
+            Plan::Fetch { input, table, row_id, columns } => {
+                self.build(input, demand)?.then(Fetch::new(&self.context, &**table, *row_id, columns))
+            }
+            Plan::Union(inputs) => {
+                let demand = if matches!(demand, Demand::AnyOrder) { demand } else { &Demand::InOrder };
+                let sources = inputs.iter().map(|input| self.build(input, demand)?.into_source(&self.context));
+                Pipeline::new(concat_sources(sources.collect::<Result<_>>()?))
+            }
+            Plan::Sort { input, keys, limit } => {
+                let cutoff = Arc::new(Cutoff::default());
+                let sorter = Sorter::new(&self.context, keys, *limit, cutoff.clone());
+                self.build(input, &Demand::Sort(cutoff))?.run(&self.context, Target::Parallel(&sorter))?;
+                Pipeline::new(sorter.finish()?)
+            }
+            Plan::Aggregate(aggregation) => {
+                let in_order = needs_order(aggregation);
+                let aggregator = Aggregator::new(self, aggregation, in_order);
+                match in_order {
+                    true => self.pipeline(&aggregation.input)?.run(&self.context, Target::Serial(&aggregator))?,
+                    false => self
+                        .build(&aggregation.input, &Demand::AnyOrder)?
+                        .run(&self.context, Target::Parallel(&aggregator))?,
+                }
+                Pipeline::new(aggregator.finish()?)
+            }
+        })
+    }
+}
+
+/// Whether an aggregate such as `groupArray` must see the rows in order, because they have one that a user can rely on.
+pub(crate) fn needs_order(aggregation: &Aggregation) -> bool {
+    fn has_order(plan: &Plan) -> bool {
+        match plan {
+            Plan::Scan(scan) => matches!(scan.table.storage(), Storage::Stream(_)),
+            Plan::Sort { .. } => true,
+            Plan::Aggregate(_) => false,
+            _ => plan.inputs().iter().any(has_order),
+        }
+    }
+    aggregation.aggregates.iter().any(|call| call.function.ordered) && has_order(&aggregation.input)
+}
