@@ -1,0 +1,5 @@
+use staffa_expr::Scalar;
+
+pub fn functions() -> Vec<Scalar> {
+    Vec::new()
+}
