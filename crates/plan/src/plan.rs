@@ -133,4 +133,29 @@ impl Plan {
             | Self::Fetch { input, .. } => std::slice::from_ref(input),
         }
     }
+
+    pub fn inputs_mut(&mut self) -> &mut [Self] {
+        match self {
+            Self::Scan(_) => &mut [],
+            Self::Union(inputs) => inputs,
+            Self::Filter { input, .. }
+            | Self::Project { input, .. }
+            | Self::Aggregate(Aggregation { input, .. })
+            | Self::Sort { input, .. }
+            | Self::Limit { input, .. }
+            | Self::LimitBy { input, .. }
+            | Self::Fetch { input, .. } => std::slice::from_mut(input),
+        }
+    }
+
+    /// The number of columns that it gives.
+    pub fn width(&self) -> usize {
+        match self {
+            Self::Scan(scan) => scan.columns.len(),
+            Self::Project { exprs, .. } => exprs.len(),
+            Self::Aggregate(Aggregation { keys, aggregates, .. }) => keys.len() + aggregates.len(),
+            Self::Fetch { input, columns, .. } => input.width() + columns.len(),
+            _ => self.inputs()[0].width(),
+        }
+    }
 }
