@@ -11,6 +11,8 @@ mod bind;
 mod explain;
 mod lists;
 mod optimize;
+#[cfg(test)]
+mod tests;
 
 use std::sync::Arc;
 
@@ -18,7 +20,7 @@ use staffa_columns::Batch;
 use staffa_expr::{Environment, Expr};
 use staffa_plan::{FastPaths, Plan, Table};
 use staffa_sql::ast;
-use staffa_types::{Field, Result};
+use staffa_types::{DataType, Field, Result};
 
 pub use bind::resolve_type;
 pub use explain::explain;
@@ -67,6 +69,10 @@ impl<'a> Planner<'a> {
     /// Binds an expression without aggregates, whose inputs are positions in `fields`.
     pub fn bind_expression(&self, expr: &ast::Expr, fields: &[Field]) -> Result<Expr> {
         bind::expression(self, expr, fields)
+    }
+
+    pub fn resolve_type(&self, syntax: &ast::TypeSyntax) -> Result<DataType> {
+        resolve_type(syntax)
     }
 }
 
