@@ -69,3 +69,18 @@ impl Dictionary {
         &self.values
     }
 }
+
+/// The part of a string or array of `size` that SQL names by a start, counted from 1, and a length. Negative numbers
+/// count from the end. A slice that begins before the first item loses what lies outside.
+#[inline]
+pub fn slice_range(size: usize, start: i64, length: i64) -> Range<usize> {
+    let size = size as i64;
+    let first = match start {
+        0 => return 0..0,
+        1.. => start - 1,
+        _ => size + start,
+    };
+    let end = if length < 0 { size + length } else { first.saturating_add(length) };
+    let first = first.clamp(0, size);
+    first as usize..end.clamp(first, size) as usize
+}
