@@ -3,6 +3,10 @@
 
 use std::ops::RangeInclusive;
 
+use staffa_types::DataType;
+
+use crate::decimal::pow10;
+
 pub const SECONDS_PER_DAY: i64 = 86_400;
 /// 0000-01-01 to 9999-12-31, as days since 1970.
 pub const FOUR_DIGIT_YEARS: RangeInclusive<i32> = -719_528..=2_932_896;
@@ -47,4 +51,18 @@ pub fn is_leap_year(year: i32) -> bool {
 #[inline]
 pub fn days_in_month(year: i32, month: u32) -> u32 {
     if month == 2 { 28 + u32::from(is_leap_year(year)) } else { 30 | (month ^ (month >> 3)) }
+}
+
+/// The stored integers that are values of a date or time type.
+pub fn stored_range(data_type: &DataType) -> RangeInclusive<i128> {
+    let (first, last) = (i128::from(*DATE32_DAYS.start()), i128::from(*DATE32_DAYS.end()));
+    match data_type {
+        DataType::Date => 0..=u16::MAX.into(),
+        DataType::Date32 => first..=last,
+        DataType::DateTime(_) => 0..=u32::MAX.into(),
+        _ => {
+            let day = i128::from(SECONDS_PER_DAY) * pow10(data_type.scale());
+            (first * day).max(i64::MIN.into())..=((last + 1) * day - 1).min(i64::MAX.into())
+        }
+    }
 }

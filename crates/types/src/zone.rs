@@ -110,6 +110,24 @@ impl Zone {
         }
         local.saturating_sub(span.offset.into())
     }
+
+    /// The first instant at which the clocks showed this time or a later one. A day whose midnight was skipped starts
+    /// at the change.
+    #[inline]
+    pub fn first_instant(self, local: i64) -> i64 {
+        let instant = self.to_instant(local);
+        let span = self.span_at(instant);
+        if instant.saturating_add(span.offset.into()) < local { span.end } else { instant }
+    }
+
+    /// The instants in `low..=high` at which the clocks showed the earliest and the latest time. They are its ends
+    /// unless the clocks went back inside it, which in some zones took them back to the day before.
+    pub fn extremes_on_the_clock(self, low: i64, high: i64) -> (i64, i64) {
+        let after_change = self.span_at(low).end.min(high);
+        let before_change = self.span_at(high).start.saturating_sub(1).max(low);
+        let earliest = std::cmp::min_by_key(low, after_change, |second| self.to_local(*second));
+        (earliest, std::cmp::max_by_key(before_change, high, |second| self.to_local(*second)))
+    }
 }
 
 impl PartialEq for Zone {

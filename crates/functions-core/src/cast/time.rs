@@ -1,10 +1,8 @@
 //! Conversions to dates and times. One that does not fit is an error in every mode.
 
-use std::ops::RangeInclusive;
-
 use staffa_columns::{Column, Primitive};
 use staffa_expr::numeric::{limits, rescale, wrap};
-use staffa_text::calendar::{DATE32_DAYS, SECONDS_PER_DAY};
+use staffa_text::calendar::{SECONDS_PER_DAY, stored_range};
 use staffa_text::decimal::pow10;
 use staffa_types::{DataType, Result, Zone};
 
@@ -19,28 +17,14 @@ pub(crate) fn is_instant(data_type: &DataType) -> bool {
     matches!(data_type, DataType::DateTime(_) | DataType::DateTime64 { .. })
 }
 
-/// The stored integers that are values of a date or time type.
-fn allowed(data_type: &DataType) -> RangeInclusive<i128> {
-    let (first, last) = (i128::from(*DATE32_DAYS.start()), i128::from(*DATE32_DAYS.end()));
-    match data_type {
-        DataType::Date => limits(Primitive::U16),
-        DataType::Date32 => first..=last,
-        DataType::DateTime(_) => limits(Primitive::U32),
-        _ => {
-            let day = i128::from(SECONDS_PER_DAY) * pow10(data_type.scale());
-            (first * day).max(i64::MIN.into())..=((last + 1) * day - 1).min(i64::MAX.into())
-        }
-    }
-}
-
 pub(super) fn convert(column: &Column, from: &DataType, to: &DataType, zone: Option<Zone>) -> Result<Column> {
-    let (target, allowed) = (to.primitive().expect("the target is a date or time"), allowed(to));
+    let (target, allowed) = (to.primitive().expect("the target is a date or time"), stored_range(to));
     or_out_of_range(column, from, to, &|column| match (is_date(from), is_date(to)) {
         (true, true) => rescale(column, 0, target, &allowed),
         (false, false) => to_scaled(column, from.scale(), to.scale(), target, &allowed),
         (true, false) => {
             let zone = to.zone();
-            let midnights = each(column, |day| zone.to_instant(day * SECONDS_PER_DAY));
+            let midnights = each(column, |day| zone.first_instant(day * SECONDS_PER_DAY));
             rescale(&midnights, to.scale().into(), target, &allowed)
         }
         (false, true) => {
@@ -79,16 +63,12 @@ fn local_days(seconds: &Column, zone: Zone) -> Column {
     })
 }
 
-/// For each range of instants, the two at which the clocks showed the earliest and the latest time. They are its ends
-/// unless the clocks went back inside it, which in some zones took them back to the day before.
+/// [`Zone::extremes_on_the_clock`] for each range of instants.
 pub(super) fn extremes_on_the_clock(low: &Column, high: &Column, scale: u8, zone: Zone) -> (Column, Column) {
     let (unit, stored) = (pow10(scale) as i64, low.numbers().primitive());
     let (low, high) = (wrap(&seconds(low, scale), Primitive::I64), wrap(&seconds(high, scale), Primitive::I64));
     let extremes = low.values::<i64>().iter().zip(high.values::<i64>()).map(|(&low, &high)| {
-        let after_change = zone.span_at(low).end.min(high);
-        let before_change = zone.span_at(high).start.saturating_sub(1).max(low);
-        let earliest = std::cmp::min_by_key(low, after_change, |second| zone.to_local(*second));
-        let latest = std::cmp::max_by_key(before_change, high, |second| zone.to_local(*second));
+        let (earliest, latest) = zone.extremes_on_the_clock(low, high);
         (earliest.saturating_mul(unit), latest.saturating_mul(unit))
     });
     let (earliest, latest): (Vec<_>, Vec<_>) = extremes.unzip();
