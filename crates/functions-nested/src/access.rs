@@ -10,14 +10,20 @@ pub(crate) fn functions() -> Vec<Scalar> {
     vec![
         Scalar::new("arrayElement")
             .exact_result_type()
-            .doc("The element at a place, counted from 1 or back from -1, or the type's default. Also written `a[i]`.")
+            .doc(
+                "The element at a place, counted from 1 or back from -1, or the type's default. Also \
+                 written `a[i]`.",
+            )
             .example("arrayElement([10, 20], -1)", "20")
             .example("arrayElement([10, 20], 3)", "0")
             .bind(bind_array_element),
         Scalar::new("tupleElement")
             .handles_nulls()
             .exact_result_type()
-            .doc("The element with a number or name, or else the third argument. Of an array of tuples it gives an array.")
+            .doc(
+                "The element with a number or name, or else the third argument. Of an array of tuples it \
+                 gives an array.",
+            )
             .example("tupleElement((1, 'a'), 2)", "a")
             .bind(bind_tuple_element),
     ]

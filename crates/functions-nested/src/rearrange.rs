@@ -8,10 +8,16 @@ use crate::arrays::{Arrays, cast, element_type, is_place, pick, places};
 
 pub(crate) fn functions() -> Vec<Scalar> {
     vec![
-        Scalar::new("arrayConcat").doc("Joins arrays into one.").example("arrayConcat([1], [], [2, 3])", "[1,2,3]").bind(bind_concat),
+        Scalar::new("arrayConcat")
+            .doc("Joins arrays into one.")
+            .example("arrayConcat([1], [], [2, 3])", "[1,2,3]")
+            .bind(bind_concat),
         Scalar::new("arraySlice")
             .handles_nulls()
-            .doc("The elements from a place, counted from 1, for a length or to the end. Negative numbers count from the end.")
+            .doc(
+                "The elements from a place, counted from 1, for a length or to the end. Negative numbers \
+                 count from the end.",
+            )
             .example("arraySlice([1, 2, 3, 4], 2, -1)", "[2,3]")
             .bind(bind_slice),
         of_one_array("arrayReverse", DataType::clone, reverse)

@@ -18,7 +18,11 @@ pub(crate) struct Texts<'a> {
 impl<'a> Texts<'a> {
     pub fn new(column: &'a Column) -> Self {
         let (values, row_mask) = stored(column);
-        Self { offsets: values.strings().offsets(), bytes: values.strings().bytes(), row_mask }
+        Self { row_mask, ..Self::flat(values.strings()) }
+    }
+
+    pub fn flat(strings: &'a Strings) -> Self {
+        Self { offsets: strings.offsets(), bytes: strings.bytes(), row_mask: usize::MAX }
     }
 
     #[inline]

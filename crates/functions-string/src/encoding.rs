@@ -9,11 +9,17 @@ pub(crate) fn functions() -> Vec<Scalar> {
     vec![
         Scalar::new("hex")
             .any_case()
-            .doc("Two hexadecimal digits for each byte of a string or number. Integers and dates drop leading zero bytes.")
+            .doc(
+                "Two hexadecimal digits for each byte of a string or number. Integers and dates drop \
+                 leading zero bytes.",
+            )
             .example("hex('az')", "617A")
             .example("hex(256)", "0100")
             .bind(bind_hex),
-        editor("unhex", unhex).any_case().doc("The bytes that pairs of hexadecimal digits name.").example("unhex('617A')", "az"),
+        editor("unhex", unhex)
+            .any_case()
+            .doc("The bytes that pairs of hexadecimal digits name.")
+            .example("unhex('617A')", "az"),
     ]
 }
 

@@ -31,7 +31,10 @@ pub(crate) fn functions() -> Vec<Scalar> {
             .bind(bind_repeat),
         Scalar::new("leftPad")
             .alias("lpad")
-            .doc("Cuts a string to a length in bytes, or fills it on the left with spaces or with copies of a string.")
+            .doc(
+                "Cuts a string to a length in bytes, or fills it on the left with spaces or with copies of \
+                 a string.",
+            )
             .example("leftPad('7', 3, '0')", "007")
             .bind(|call| bind_pad(call, true)),
         Scalar::new("rightPad")

@@ -15,7 +15,10 @@ use crate::search::prefix_bounding;
 pub(crate) fn functions() -> Vec<Scalar> {
     vec![
         like("like", false, false)
-            .doc("Whether a text fits a pattern, in which `%` is any characters, `_` is one, and `\\` escapes them.")
+            .doc(
+                "Whether a text fits a pattern, in which `%` is any characters, `_` is one, and `\\` \
+                 escapes them.",
+            )
             .example("like('staffa', 's%f_')", "1"),
         like("notLike", false, true).doc("The opposite of `like`.").example("notLike('staffa', '%aff%')", "0"),
         like("ilike", true, false).doc("`like`, in any letter case.").example("ilike('Staffa', 's%FA')", "1"),
@@ -118,12 +121,19 @@ impl Like {
         Ok(mask.into())
     }
 
-    /// The Kelvin sign and the long s are the only other forms of ASCII letters.
+    fn is_substring(&self) -> bool {
+        let [Token::Any, needle @ .., Token::Any] = &self.tokens[..] else { return false };
+        needle.iter().all(|token| token.byte().is_some())
+    }
+
+    /// The Kelvin sign and the long s are the only other forms of ASCII letters. ClickHouse looks for them only
+    /// where it uses a regular expression, which is not for `%needle%`.
     fn may_fold_to_ascii(&self, strings: &Strings) -> bool {
-        [(b'k', "\u{212a}"), (b's', "\u{17f}")].into_iter().any(|(letter, form)| {
-            self.tokens.iter().filter_map(|token| token.byte()).any(|byte| byte.to_ascii_lowercase() == letter)
-                && memmem::find(scan::used_bytes(strings), form.as_bytes()).is_some()
-        })
+        !self.is_substring()
+            && [(b'k', "\u{212a}"), (b's', "\u{17f}")].into_iter().any(|(letter, form)| {
+                self.tokens.iter().filter_map(|token| token.byte()).any(|byte| byte.to_ascii_lowercase() == letter)
+                    && memmem::find(scan::used_bytes(strings), form.as_bytes()).is_some()
+            })
     }
 
     fn mask(&self, shape: &Shape, strings: &Strings) -> Result<Vec<u8>> {
@@ -196,9 +206,10 @@ mod tests {
         };
         for round in 0..400 {
             let pieces: [&[u8]; 7] = [b"a", b"A", b"s", b"%", "é".as_bytes(), b"\xff", "\u{17f}".as_bytes()];
-            let strings = (0..60).map(|_| word(&pieces[..6 + round % 3 / 2])).collect::<Strings>().slice(5..55);
             let pattern = word(&[b"%", b"%", b"a", b"A", b"s", b"\\%", "é".as_bytes()]);
             let like = Like::new(&pattern, round % 2 == 0, false).unwrap();
+            let variety = if round % 3 == 0 && !like.is_substring() { 7 } else { 6 };
+            let strings = (0..60).map(|_| word(&pieces[..variety])).collect::<Strings>().slice(5..55);
             let expected = like.regex().unwrap().mask(&strings);
             assert_eq!(like.apply(&strings).unwrap().values::<u8>(), expected, "{}", pattern.escape_ascii());
         }

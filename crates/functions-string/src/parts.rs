@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use staffa_columns::slice_range;
 use staffa_expr::{Call, Resolved, Scalar, kernel};
-use staffa_types::{DataType, Result};
+use staffa_types::{DataType, Result, Value, bail};
 
 use crate::arguments::{Texts, accept_integer, accept_strings, build, constant_bytes, integers};
 use crate::scan::{character_offset, count_characters};
@@ -27,7 +27,10 @@ pub(crate) fn functions() -> Vec<Scalar> {
             .alias("substr")
             .alias("mid")
             .alias("byteSlice")
-            .doc("The bytes from a place, counted from 1, for a length or to the end. Negative numbers count from the end.")
+            .doc(
+                "The bytes from a place, counted from 1, for a length or to the end. Negative numbers \
+                 count from the end.",
+            )
             .example("substring('staffa', 2, 3)", "taf")
             .example("substring('staffa', -2)", "fa"),
         slicer("substringUTF8", 3, true, slice_range)
@@ -67,6 +70,10 @@ fn slicer(name: &'static str, most: usize, in_characters: bool, part: fn(usize, 
         call.expect_count(2..=most)?;
         call.accept::<[u8]>(0)?;
         (1..call.arguments.len()).try_for_each(|index| accept_integer(call, index))?;
+        if most == 3 && call.arguments[0].as_constant().is_none() && call.arguments[1].as_value() == Some(Value::Int(0))
+        {
+            bail!(ZERO_ARRAY_OR_TUPLE_INDEX, "The places in a string are counted from 1");
+        }
         Ok(Resolved::new(DataType::String, move |arguments, rows| {
             let (texts, first) = (Texts::new(&arguments[0]), integers(&arguments[1]));
             let second = arguments.get(2).map(integers);

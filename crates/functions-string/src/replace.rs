@@ -5,7 +5,7 @@ use staffa_columns::{Column, Strings};
 use staffa_expr::{Resolved, Scalar};
 use staffa_types::{DataType, Result, bail, error};
 
-use crate::arguments::{accept_strings, build, check_growth, with_patterns};
+use crate::arguments::{Texts, accept_strings, build, check_growth, with_patterns};
 use crate::regex::Regex;
 
 pub(crate) fn functions() -> Vec<Scalar> {
@@ -18,7 +18,10 @@ pub(crate) fn functions() -> Vec<Scalar> {
             .doc("Replaces every occurrence of a string.")
             .example("replaceAll('staffa', 'a', 'o')", "stoffo"),
         replacer("replaceRegexpOne", false, Template::new, Template::apply)
-            .doc("Replaces the first match of a regular expression. `\\0` stands for the match, `\\1` to `\\9` for groups.")
+            .doc(
+                "Replaces the first match of a regular expression. `\\0` stands for the match, `\\1` to \
+                 `\\9` for groups.",
+            )
             .example(r"replaceRegexpOne('a=1 b=2', '(.)=(.)', '\\2=\\1')", "1=a b=2"),
         replacer("replaceRegexpAll", true, Template::new, Template::apply)
             .alias("regexp_replace")
@@ -108,14 +111,16 @@ impl Template {
                 _ => pieces.push(Piece::Text(vec![*byte])),
             }
         }
+        let all = all && !regex.is_anchored();
         Ok(Self { regex: (!pattern.is_empty()).then_some(regex), pieces, all })
     }
 
     fn apply(&self, texts: &Strings) -> Result<Column> {
         let Some(regex) = &self.regex else { return Ok(texts.clone().into()) };
-        let (mut searcher, size) = (regex.searcher(), texts.byte_range().len());
+        let (mut searcher, size) = (regex.searcher_of(texts), texts.byte_range().len());
+        let rows = Texts::flat(texts);
         build(texts.len(), |row, out| {
-            let text = texts.get(row);
+            let text = rows.get(row);
             let (mut copied, mut found) = (0, searcher.first(text));
             while let Some(groups) = found {
                 let whole = groups.range(0);

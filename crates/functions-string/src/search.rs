@@ -13,7 +13,10 @@ pub(crate) fn functions() -> Vec<Scalar> {
     vec![
         position("position", Search::Bytes)
             .any_case()
-            .doc("The byte, from 1, at which a needle first occurs in a text, or 0. A third argument says where to start.")
+            .doc(
+                "The byte, from 1, at which a needle first occurs in a text, or 0. A third argument says \
+                 where to start.",
+            )
             .example("position('staffa', 'a')", "3")
             .example("position('staffa', 'a', 4)", "6"),
         position("positionCaseInsensitive", Search::AnyCase)
@@ -29,8 +32,10 @@ pub(crate) fn functions() -> Vec<Scalar> {
             .bind(|call| {
                 accept_strings(call, 2)?;
                 let prefix = constant_bytes(call, 1);
-                Ok(Resolved::new(DataType::UInt8, |arguments, _| kernel::zip(&arguments[0], &arguments[1], <[u8]>::starts_with))
-                    .bounding(prefix.map_or(Bounding::Unknown, |prefix| prefix_bounding(prefix, true, false))))
+                Ok(Resolved::new(DataType::UInt8, |arguments, _| {
+                    kernel::zip(&arguments[0], &arguments[1], <[u8]>::starts_with)
+                })
+                .bounding(prefix.map_or(Bounding::Unknown, |prefix| prefix_bounding(prefix, true, false))))
             }),
         Scalar::new("endsWith")
             .doc("Whether a text ends with a suffix, compared as bytes.")
@@ -43,7 +48,11 @@ pub(crate) fn functions() -> Vec<Scalar> {
             .example("match('staffa', 'f+a$')", "1")
             .bind(|call| {
                 accept_strings(call, 2)?;
-                let kernel = with_patterns(call, |patterns| Regex::new(patterns[0]), |regex, texts| Ok(regex.mask(texts).into()))?;
+                let kernel = with_patterns(
+                    call,
+                    |patterns| Regex::new(patterns[0]),
+                    |regex, texts| Ok(regex.mask(texts).into()),
+                )?;
                 Ok(Resolved::new(DataType::UInt8, kernel))
             }),
         Scalar::new("extract")
@@ -76,7 +85,7 @@ fn bind_extract(call: &mut Call<'_>) -> Result<Resolved> {
         call,
         |patterns| Regex::new(patterns[0]),
         |regex, texts| {
-            let (mut searcher, group) = (regex.searcher(), usize::from(regex.group_count() > 1));
+            let (mut searcher, group) = (regex.searcher_of(texts), usize::from(regex.group_count() > 1));
             build(texts.len(), |row, out| {
                 let text = texts.get(row);
                 out.extend_from_slice(&text[searcher.first(text).map_or(0..0, |groups| groups.range(group))]);

@@ -61,7 +61,7 @@ fn domain(url: &[u8]) -> &[u8] {
             _ => {}
         }
     }
-    if last_dot.is_some_and(|dot| dot + 1 < end) { &rest[start..end] } else { &[] }
+    if last_dot.is_some_and(|dot| dot + 1 < end) && rest.get(start) != Some(&b'.') { &rest[start..end] } else { &[] }
 }
 
 fn path(url: &[u8]) -> Option<&[u8]> {

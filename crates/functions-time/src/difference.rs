@@ -70,9 +70,8 @@ fn ordinals(moments: Moments, column: &Column, unit: IntervalUnit) -> Vec<i128> 
         Length::Seconds(1) => moments.seconds(column).iter().map(|second| i128::from(*second)).collect(),
         Length::Seconds(60) => moments.seconds(column).iter().map(|second| second.div_euclid(60).into()).collect(),
         Length::Seconds(_) => {
-            // ClickHouse subtracts the offset of 1970, and only if that is not whole hours.
-            let offset =
-                Some(i64::from(moments.zone.span_at(0).offset)).filter(|offset| offset % 3600 != 0).unwrap_or(0);
+            // ClickHouse subtracts each zone's offset of 1970, so one instant in UTC and in Tokyo is -9 hours apart.
+            let offset = i64::from(moments.zone.span_at(0).offset);
             moments.seconds(column).iter().map(|second| second.saturating_sub(offset).div_euclid(3600).into()).collect()
         }
         Length::Days(1) => moments.days(column).iter().map(|day| i128::from(*day)).collect(),

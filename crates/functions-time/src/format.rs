@@ -21,14 +21,16 @@ pub(crate) fn functions() -> Vec<Scalar> {
         Scalar::new("formatDateTime")
             .alias("date_format")
             .doc(
-                "Writes a date or time by a MySQL-style format, in which `%i` is the minute and `%M` the month's name.",
+                "Writes a date or time by a MySQL-style format, in which `%i` is the minute and `%M` the \
+                 month's name.",
             )
             .example("formatDateTime(toDateTime('2024-03-15 13:47:29'), '%d %M %Y, %H:%i')", "15 March 2024, 13:47")
             .bind(bind_format),
         Scalar::new("fromUnixTimestamp")
             .alias("from_unixtime")
             .doc(
-                "The time that is a number of seconds after 1970. With a format, it is written as by `formatDateTime`.",
+                "The time that is a number of seconds after 1970. With a format, it is written as by \
+                 `formatDateTime`.",
             )
             .example("fromUnixTimestamp(86400)", "1970-01-02 00:00:00")
             .example("fromUnixTimestamp(0, '%F %T', 'Asia/Tokyo')", "1970-01-01 09:00:00")

@@ -10,7 +10,8 @@ use crate::moments::{Length, Moments, out_of_range, store, widen};
 macro_rules! shifts {
     ($($unit:ident: $start:literal => $later:literal, $earlier:literal;)+) => {
         vec![$(
-            shifts!("add", 1, $unit, $start, $later).doc(concat!("Adds a number of `", stringify!($unit), "` intervals.")),
+            shifts!("add", 1, $unit, $start, $later)
+                .doc(concat!("Adds a number of `", stringify!($unit), "` intervals.")),
             shifts!("subtract", -1, $unit, $start, $earlier)
                 .doc(concat!("Subtracts a number of `", stringify!($unit), "` intervals.")),
         )+]
@@ -24,7 +25,8 @@ macro_rules! shifts {
 
 pub(crate) fn functions() -> Vec<Scalar> {
     shifts! {
-        Nanosecond: "toDateTime('2024-03-15 13:47:29')" => "2024-03-15 13:47:29.000000001", "2024-03-15 13:47:28.999999999";
+        Nanosecond: "toDateTime('2024-03-15 13:47:29')"
+            => "2024-03-15 13:47:29.000000001", "2024-03-15 13:47:28.999999999";
         Microsecond: "toDateTime('2024-03-15 13:47:29')" => "2024-03-15 13:47:29.000001", "2024-03-15 13:47:28.999999";
         Millisecond: "toDateTime('2024-03-15 13:47:29')" => "2024-03-15 13:47:29.001", "2024-03-15 13:47:28.999";
         Second: "toDateTime('2024-03-15 13:47:29')" => "2024-03-15 13:47:30", "2024-03-15 13:47:28";

@@ -69,7 +69,8 @@ pub(crate) fn functions() -> Vec<Scalar> {
             .alias("date_bin")
             .alias("time_bucket")
             .doc(
-                "Rounds down to a multiple of an interval. Hours are counted from midnight, and weeks start on Monday.",
+                "Rounds down to a multiple of an interval. Hours are counted from midnight, and weeks \
+                 start on Monday.",
             )
             .example("toStartOfInterval(toDateTime('2024-03-15 13:47:29'), INTERVAL 5 HOUR)", "2024-03-15 10:00:00")
             .bind(bind_interval),

@@ -13,7 +13,7 @@ use std::ops::Range;
 use memchr::memmem::Finder;
 use regex_automata::util::primitives::NonMaxUsize;
 use regex_automata::{Input, meta};
-use regex_syntax::hir::{Hir, HirKind};
+use regex_syntax::hir::{Hir, HirKind, Look};
 use staffa_columns::Strings;
 use staffa_types::{Result, error};
 
@@ -30,6 +30,7 @@ pub(crate) struct Regex {
     /// A literal that every match holds.
     required: Option<Finder<'static>>,
     group_count: usize,
+    is_anchored: bool,
 }
 
 impl Regex {
@@ -54,7 +55,14 @@ impl Regex {
             meta::Builder::new().configure(options).build_from_hir(&hir).map_err(|problem| refusal(&problem))?;
         let required = Some(required_literal(&hir)).filter(|literal| literal.len() >= 3);
         let required = required.map(|literal| Finder::new(literal).into_owned());
-        Ok(Self { group_count: engine.captures_len(), engine, simple: Simple::new(&hir), required })
+        let is_anchored = hir.properties().look_set_prefix().contains(Look::Start);
+        Ok(Self {
+            group_count: engine.captures_len(),
+            engine,
+            simple: Simple::new(&hir, is_anchored),
+            required,
+            is_anchored,
+        })
     }
 
     /// The whole match counts as one.
@@ -72,7 +80,17 @@ impl Regex {
     }
 
     pub fn searcher(&self) -> Searcher<'_> {
-        Searcher { regex: self, cache: None, budget: 0, groups: Groups([UNSET; SLOTS]) }
+        Searcher { regex: self, cache: None, all_suit: false, budget: 0, groups: Groups([UNSET; SLOTS]) }
+    }
+
+    /// A searcher that must be given only rows of `strings`, and finds their groups sooner for it.
+    pub fn searcher_of(&self, strings: &Strings) -> Searcher<'_> {
+        Searcher { all_suit: self.simple.as_ref().is_some_and(|simple| simple.suits_all(strings)), ..self.searcher() }
+    }
+
+    /// Whether a match can start only where the text does.
+    pub fn is_anchored(&self) -> bool {
+        self.is_anchored
     }
 }
 
@@ -100,6 +118,7 @@ impl Groups {
 pub(crate) struct Searcher<'a> {
     regex: &'a Regex,
     cache: Option<meta::Cache>,
+    all_suit: bool,
     budget: usize,
     groups: Groups,
 }
@@ -113,7 +132,7 @@ impl Searcher<'_> {
 
     #[inline]
     pub fn first(&mut self, text: &[u8]) -> Option<&Groups> {
-        self.budget = self.regex.simple.as_ref().map_or(0, |simple| simple.budget(text));
+        self.budget = self.regex.simple.as_ref().map_or(0, |simple| simple.budget(text, self.all_suit));
         self.next(text, 0)
     }
 

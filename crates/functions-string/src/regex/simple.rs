@@ -5,9 +5,10 @@
 //! bytes could differ from working on characters.
 
 use regex_syntax::hir::{Class, Hir, HirKind, Look};
+use staffa_columns::Strings;
 
 use super::{Groups, UNSET};
-use crate::scan::{is_utf8, starts_character};
+use crate::scan::{is_utf8, starts_character, used_bytes};
 
 /// Also bounds the depth of recursion.
 const MOST_STEPS: usize = 128;
@@ -100,8 +101,7 @@ impl Run {
 }
 
 impl Simple {
-    pub fn new(hir: &Hir) -> Option<Self> {
-        let is_anchored = hir.properties().look_set_prefix().contains(Look::Start);
+    pub fn new(hir: &Hir, is_anchored: bool) -> Option<Self> {
         let mut simple = Self { steps: Vec::new(), needs: Text::Any, is_anchored };
         simple.add(hir, false).filter(|()| hir.properties().is_utf8())?;
         for index in 0..simple.steps.len() {
@@ -191,15 +191,26 @@ impl Simple {
         Some(())
     }
 
-    /// The steps that all searches of this text may take together: none if it is not for this matcher.
+    /// Whether every row suits this matcher, which is much quicker to learn for all at once.
+    pub fn suits_all(&self, strings: &Strings) -> bool {
+        let starts_well = |text: &[u8]| text.first().is_none_or(|byte| starts_character(*byte));
+        let bytes = used_bytes(strings);
+        self.needs == Text::Any || bytes.is_ascii() || self.suits(bytes) && strings.iter().all(starts_well)
+    }
+
     #[inline]
-    pub fn budget(&self, text: &[u8]) -> usize {
-        let is_fit = match self.needs {
+    fn suits(&self, text: &[u8]) -> bool {
+        match self.needs {
             Text::Any => true,
             Text::Utf8 => is_utf8(text),
             Text::Ascii => text.is_ascii(),
-        };
-        if is_fit { 16 * text.len() + MOST_STEPS } else { 0 }
+        }
+    }
+
+    /// The steps that all searches of this text may take together: none if it does not suit this matcher.
+    #[inline]
+    pub fn budget(&self, text: &[u8], is_known_to_suit: bool) -> usize {
+        if is_known_to_suit || self.suits(text) { 16 * text.len() + MOST_STEPS } else { 0 }
     }
 
     /// Whether there is a match at or after `from`, or `None` on giving up. The slots must be unset.

@@ -35,7 +35,7 @@ fn the_simple_matcher_agrees_with_the_engine() {
                 (0..random.usize(..8)).map(|_| pick(&mut random, &pieces[..variety])).collect::<Vec<_>>().concat();
             let from = if random.bool() { 0 } else { random.usize(..=text.len()) };
             let mut groups = Groups([UNSET; SLOTS]);
-            let Some(found) = simple.find(&text, from, &mut simple.budget(&text), &mut groups) else { continue };
+            let Some(found) = simple.find(&text, from, &mut simple.budget(&text, false), &mut groups) else { continue };
             let expected = searcher.find_with_engine(&text, from).then_some(searcher.groups.0);
             assert_eq!(found.then_some(groups.0), expected, "{pattern} on {} from {from}", text.escape_ascii());
             matches += usize::from(found);
@@ -48,7 +48,7 @@ fn the_simple_matcher_agrees_with_the_engine() {
 fn heavy_backtracking_is_left_to_the_engine() {
     let (regex, text) = (Regex::new(b"^(a*)a*a*a*a*a*[bc]|a$").unwrap(), [b'a'; 500]);
     let simple = regex.simple.as_ref().unwrap();
-    assert_eq!(simple.find(&text, 0, &mut simple.budget(&text), &mut Groups([UNSET; SLOTS])), None);
+    assert_eq!(simple.find(&text, 0, &mut simple.budget(&text, false), &mut Groups([UNSET; SLOTS])), None);
     assert_eq!(regex.searcher().first(&text).unwrap().range(0), 499..500);
 }
 
