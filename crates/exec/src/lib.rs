@@ -10,6 +10,7 @@ mod stages;
 
 pub use describe::describe_pipelines;
 pub use executor::Executor;
+pub use stages::Project;
 
 /// The numbers `0..count`, as row or group numbers.
 fn all(count: usize) -> Vec<u32> {

@@ -17,4 +17,4 @@ mod tests;
 
 pub use lexer::find_values_end;
 pub use parser::{MAX_DEPTH, parse_columns, parse_expression, parse_statement, parse_type};
-pub use printer::{Identifier, Quoted};
+pub use printer::{Identifier, Quoted, bare};

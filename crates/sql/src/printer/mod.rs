@@ -9,6 +9,7 @@ mod types;
 
 use std::fmt::{self, Display, Formatter, Write};
 
+pub use self::expr::bare;
 use crate::keywords::{NOT_A_BARE_NAME, is_one_of};
 
 /// Displays a name, in backquotes if it needs them.
