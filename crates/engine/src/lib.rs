@@ -5,6 +5,7 @@
 //! - A panic ends its statement with `LOGICAL_ERROR`, not the process.
 //! - A thread that runs statements needs a stack of [`STACK_BYTES`].
 
+mod convert;
 mod definition;
 mod engine;
 mod execution;

@@ -4,33 +4,67 @@ use staffa_codecs::hash::sip_hash_128;
 use staffa_columns::{Batch, Column, StringSet, plain};
 use staffa_expr::{Evaluator, Expr};
 use staffa_text::calendar::civil_from_days;
-use staffa_types::{DataType, Primitive, Result, Value};
+use staffa_text::{ColumnWriter, Style};
+use staffa_types::{DataType, Primitive, Result, Value, bail};
 
-/// Each partition's id and rows, in order of first appearance.
-pub fn split(key: &[Expr], batches: Vec<Batch>) -> Result<Vec<(String, Vec<Batch>)>> {
+/// Each partition's id and rows, in order of first appearance. More than `most` are refused, unless that is zero.
+pub fn split(key: &[Expr], batches: Vec<Batch>, most: u64) -> Result<Vec<(String, Vec<Batch>)>> {
     if key.is_empty() {
         return Ok(vec![("all".to_owned(), batches)]);
     }
     let (mut evaluator, mut known, mut bytes) = (Evaluator::new(key, true), StringSet::default(), Vec::new());
     let mut partitions: Vec<(String, Vec<Batch>)> = Vec::new();
-    for batch in batches {
+    // The rows that the current batch has in each partition, and the partitions where it has any.
+    let (mut rows_of, mut touched): (Vec<Vec<u32>>, _) = (Vec::new(), Vec::new());
+    for batch in batches.into_iter().filter(|batch| batch.rows > 0) {
         let values = evaluator.evaluate(&batch)?;
-        let mut rows_of = vec![Vec::new(); partitions.len()];
-        for row in 0..batch.rows {
+        for row in 0..if values.iter().all(is_uniform) { 1 } else { batch.rows } {
             bytes.clear();
             values.iter().for_each(|column| plain::write(column, row, &mut bytes));
             let partition = known.insert(&bytes) as usize;
             if partition == partitions.len() {
+                if most > 0 && partition as u64 == most {
+                    bail!(
+                        TOO_MANY_PARTS,
+                        "One block of the INSERT has more than {most} partitions. Use a coarser partition key, such \
+                         as a month, or raise max_partitions_per_insert_block"
+                    );
+                }
                 partitions.push((id(key, &values, row), Vec::new()));
                 rows_of.push(Vec::new());
             }
+            if rows_of[partition].is_empty() {
+                touched.push(partition);
+            }
             rows_of[partition].push(row as u32);
         }
-        for ((_, own), rows) in partitions.iter_mut().zip(rows_of).filter(|(_, rows)| !rows.is_empty()) {
-            own.push(if rows.len() == batch.rows { batch.clone() } else { batch.take(&rows) });
+        let is_whole = touched.len() == 1;
+        for partition in touched.drain(..) {
+            partitions[partition].1.push(if is_whole { batch.clone() } else { batch.take(&rows_of[partition]) });
+            rows_of[partition].clear();
         }
     }
     Ok(partitions)
+}
+
+/// Whether all rows, of which there are some, are known to be equal.
+fn is_uniform(column: &Column) -> bool {
+    let Column::Numbers(numbers) = column else { return column.as_constant().is_some() };
+    let (bytes, width) = (numbers.bytes(), numbers.primitive().width());
+    bytes[width..] == bytes[..bytes.len() - width]
+}
+
+/// The key's value in the one row of `row`, as `system.parts` shows it.
+pub fn text(key: &[Expr], row: &Batch) -> Result<Vec<u8>> {
+    let mut values = Evaluator::new(key, false).evaluate(row)?;
+    let (data_type, column) = match key {
+        [] => return Ok(b"tuple()".into()),
+        [only] => (only.data_type().clone(), values.remove(0)),
+        _ => (DataType::tuple(key.iter().map(|part| part.data_type().clone())), Column::tuple(1, values)),
+    };
+    let mut text = Vec::new();
+    ColumnWriter::new(&data_type, &column, Style::Raw).write(0, &mut text);
+    Ok(text)
 }
 
 fn id(key: &[Expr], values: &[Column], row: usize) -> String {

@@ -6,14 +6,14 @@ use std::path::Path;
 use std::sync::Arc;
 
 use rpds::RedBlackTreeMapSync as Map;
-use staffa_columns::Column;
+use staffa_columns::{Batch, Column};
 use staffa_expr::Expr;
 use staffa_part::{Part, Schema};
 use staffa_plan::{ColumnReader, GranuleBounds, Segment, Storage};
 use staffa_types::{Field, Result};
 
-use crate::PartName;
 use crate::folders::OwnedFolder;
+use crate::{PartName, partition};
 
 /// A table's definition as it is stored, and as the engine has bound it.
 pub struct Definition {
@@ -63,6 +63,17 @@ impl LivePart {
     /// `None` while the commit log carries the part.
     pub fn path(&self) -> Option<&Path> {
         self.folder.as_ref().map(OwnedFolder::path)
+    }
+
+    /// The value of the partition key, which is computed from the part's first row.
+    pub fn partition_text(&self) -> Result<Vec<u8>> {
+        let key = &self.table.definition.partition_key;
+        let mut first_row: Vec<_> =
+            (self.table.definition.schema.fields().iter()).map(|field| Column::defaults(&field.data_type, 1)).collect();
+        for &column in key.iter().flat_map(Expr::inputs) {
+            first_row[column] = self.reader(column)?.read(0, Some(&[0]))?;
+        }
+        partition::text(key, &Batch::new(first_row, 1))
     }
 }
 

@@ -97,7 +97,11 @@ impl Step {
             }
         };
         let batches = rows.chunks(25).map(|rows| Batch::new(vec![Column::from(rows.to_vec())], rows.len())).collect();
-        transaction.insert(&table, BlockLimits { rows: 1, bytes: 0 }, &Pipeline::new(batches_source(batches, None)))?;
+        transaction.insert(
+            &table,
+            BlockLimits { rows: 1, bytes: 0, partitions: 0 },
+            &Pipeline::new(batches_source(batches, None)),
+        )?;
         transaction.commit()
     }
 }

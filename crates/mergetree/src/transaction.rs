@@ -16,6 +16,8 @@ use crate::{Definition, Store, Table, partition};
 pub struct BlockLimits {
     pub rows: u64,
     pub bytes: u64,
+    /// A block with more partitions is refused, unless this is zero.
+    pub partitions: u64,
 }
 
 /// Dropping it undoes everything.
@@ -73,7 +75,7 @@ impl<'a> Transaction<'a> {
                 || reached(memory.bytes() as u64, limits.bytes)
                 || reached(block_rows, 1 << 31)
             {
-                self.write_block(table, std::mem::take(&mut block))?;
+                self.write_block(table, std::mem::take(&mut block), limits)?;
                 block_rows = 0;
                 memory.resize(0)?;
             }
@@ -81,14 +83,15 @@ impl<'a> Transaction<'a> {
         };
         pipeline.run(&context, Target::InOrder(&mut gather))?;
         if !block.is_empty() {
-            self.write_block(table, block)?;
+            self.write_block(table, block, limits)?;
         }
         Ok(all_rows)
     }
 
-    fn write_block(&mut self, table: &Arc<Table>, block: Vec<Batch>) -> Result<()> {
+    fn write_block(&mut self, table: &Arc<Table>, block: Vec<Batch>, limits: BlockLimits) -> Result<()> {
         let (context, shared) = (&self.context, self.store.shared());
-        let edits = context.map(partition::split(&table.definition.partition_key, block)?, |(partition, rows)| {
+        let partitions = partition::split(&table.definition.partition_key, block, limits.partitions)?;
+        let edits = context.map(partitions, |(partition, rows)| {
             let part = shared
                 .write_part(table, false, |folder| write_part(context, &table.definition.schema, rows, folder))?;
             Ok(Edit::Insert { partition, part })

@@ -18,9 +18,6 @@ pub fn canonical(table: CreateTable) -> Result<Definition> {
     let CreateTable { name, mut columns, engine, partition_by, primary_key, order_by, mut settings, comment, .. } =
         table;
     engine.as_ref().map(check_engine).transpose()?;
-    if partition_by.is_some_and(|key| !key_parts(&key).is_empty()) {
-        bail!(NOT_IMPLEMENTED, "PARTITION BY is not supported");
-    }
     if columns.is_empty() {
         bail!(INCORRECT_QUERY, "CREATE TABLE needs a list of columns, or AS");
     }
@@ -46,7 +43,17 @@ pub fn canonical(table: CreateTable) -> Result<Definition> {
         settings.push(Setting { name: "index_granularity".into(), value });
     }
     let (engine, order_by) = (Some(call("MergeTree", None)), Some(order_by));
-    let table = CreateTable { name, columns, engine, primary_key, order_by, settings, comment, ..Default::default() };
+    let table = CreateTable {
+        name,
+        columns,
+        engine,
+        partition_by,
+        primary_key,
+        order_by,
+        settings,
+        comment,
+        ..Default::default()
+    };
     // Binding the text, not the tree, proves that the table will open again.
     from_stored(&table.to_string())
 }

@@ -35,6 +35,7 @@ macro_rules! own {
 const OWN: &[(&str, &str, &str, Effect)] = own! {
     engine_file_truncate_on_insert: Flag = 0, "Lets INSERT INTO FUNCTION file() replace an existing file.";
     max_memory_usage: Number = 0, "The most bytes that one statement may hold; 0 leaves only the server's limit.";
+    max_partitions_per_insert_block: Number = 1000, "The most partitions in one block of an INSERT; 0 is no limit.";
     max_query_size: Number = 262144, "The most bytes of SQL in a request, not counting the data of an INSERT.";
     max_threads: Number = 0, "The most threads that work on one statement; 0 is one for each core.";
     min_insert_block_size_bytes: Number = 268402944, "An INSERT writes a part once it has gathered this many bytes.";

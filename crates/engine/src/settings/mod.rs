@@ -15,6 +15,7 @@ pub use self::list::{Effect, Entry, entries};
 pub struct Settings {
     pub max_threads: u64,
     pub max_memory_usage: u64,
+    pub max_partitions_per_insert_block: u64,
     pub max_query_size: u64,
     pub min_insert_block_size_rows: u64,
     pub min_insert_block_size_bytes: u64,
@@ -30,6 +31,7 @@ impl Default for Settings {
         let mut settings = Self {
             max_threads: 0,
             max_memory_usage: 0,
+            max_partitions_per_insert_block: 0,
             max_query_size: 0,
             min_insert_block_size_rows: 0,
             min_insert_block_size_bytes: 0,
@@ -88,6 +90,10 @@ impl Settings {
         }
         Ok(())
     }
+}
+
+pub fn exists(name: &str) -> bool {
+    entries().iter().any(|entry| entry.name == name)
 }
 
 fn find(name: &str) -> Result<&'static Entry> {

@@ -8,6 +8,7 @@ use super::insert::block_limits;
 use super::insert_columns::{Columns, Rows};
 use crate::definition::{self, Declared, column_of};
 use crate::execution::Execution;
+use crate::settings;
 use crate::tables::system;
 
 pub fn database(execution: &Execution<'_>, database: &CreateDatabase) -> Result<()> {
@@ -47,6 +48,7 @@ pub fn table(execution: &Execution<'_>, written: &CreateTable) -> Result<u64> {
     }
     let mut syntax = written.clone();
     syntax.name.database = Some(database.into());
+    syntax.settings.retain(|setting| !settings::exists(&setting.name));
     written.as_table.as_ref().map(|other| inherit(execution, &mut syntax, other)).transpose()?;
     let planned = written.as_query.as_ref().map(|query| execution.plan(query)).transpose()?;
     if let Some(planned) = planned.as_ref().filter(|_| syntax.columns.is_empty()) {
@@ -74,6 +76,7 @@ fn inherit(execution: &Execution<'_>, syntax: &mut CreateTable, other: &TableNam
     };
     let other = Declared::of(&version.table).syntax.clone();
     syntax.columns = other.columns;
+    syntax.partition_by = syntax.partition_by.take().or(other.partition_by);
     if syntax.order_by.is_none() && syntax.primary_key.is_none() {
         (syntax.order_by, syntax.primary_key) = (other.order_by, other.primary_key);
     }

@@ -30,7 +30,11 @@ pub fn run(execution: &Execution<'_>, insert: &Insert, data: Option<Stream>) -> 
 
 pub fn block_limits(execution: &Execution<'_>) -> BlockLimits {
     let settings = &execution.settings;
-    BlockLimits { rows: settings.min_insert_block_size_rows, bytes: settings.min_insert_block_size_bytes }
+    BlockLimits {
+        rows: settings.min_insert_block_size_rows,
+        bytes: settings.min_insert_block_size_bytes,
+        partitions: settings.max_partitions_per_insert_block,
+    }
 }
 
 /// The source's rows, with all of the target's columns.

@@ -1,7 +1,6 @@
 //! From the columns that an INSERT gives to those that its target has.
 
 use staffa_columns::Column;
-use staffa_exec::Project;
 use staffa_expr::Expr;
 use staffa_mergetree::Table;
 use staffa_planner::Planned;
@@ -9,6 +8,7 @@ use staffa_runtime::Pipeline;
 use staffa_sql::ast;
 use staffa_types::{DataType, Field, Result, bail, suggestion};
 
+use crate::convert::{Convert, in_column};
 use crate::definition::{Declared, bind_standalone};
 use crate::execution::Execution;
 
@@ -81,7 +81,7 @@ impl<'a> Columns<'a> {
         let input = |index: usize| Expr::input(index, rows.fields[index].data_type.clone());
         let convert = |expr: Expr, field: &Field| {
             let converted = environment.checked_cast(expr, &field.data_type);
-            converted.map_err(|error| error.context(format_args!("in column {}", field.name)))
+            converted.map_err(|error| in_column(error, field))
         };
         let mut first = Vec::new();
         for (position, field) in self.fields.iter().enumerate() {
@@ -115,7 +115,7 @@ impl<'a> Columns<'a> {
         }
 
         let on_dictionaries = execution.settings.fast_paths.evaluate_on_dictionaries;
-        let project = |exprs| Project { exprs, on_dictionaries };
+        let project = |exprs| Convert { exprs, fields: self.fields.to_vec(), on_dictionaries };
         let same: Vec<_> =
             first.iter().enumerate().map(|(at, expr)| Expr::input(at, expr.data_type().clone())).collect();
         let mut pipeline = rows.pipeline.then(project(first));

@@ -74,5 +74,8 @@ pub fn settings(statement: &Statement) -> impl Iterator<Item = &Setting> {
         Kind::CreateTable(table) => table.as_query.as_ref(),
         _ => None,
     };
-    query.into_iter().flat_map(outer_settings).chain(&statement.settings)
+    // A table's SETTINGS may hold those of the statement too.
+    let among_tables = if let Kind::CreateTable(table) = &statement.kind { &table.settings[..] } else { &[] };
+    let among_tables = among_tables.iter().filter(|setting| crate::settings::exists(&setting.name));
+    among_tables.chain(query.into_iter().flat_map(outer_settings)).chain(&statement.settings)
 }

@@ -6,7 +6,6 @@ use std::time::SystemTime;
 
 use staffa_columns::Batch;
 use staffa_disk::{Disk, FileReader, LocalDisk};
-use staffa_exec::Project;
 use staffa_expr::{Environment, Expr};
 use staffa_formats::{Format, Input, ReadRequest, infer_schema};
 use staffa_plan::{Storage, Table};
@@ -15,6 +14,7 @@ use staffa_runtime::{Context, Flow, Output, Pipeline, Source, Stage, Transform};
 use staffa_sql::parse_type;
 use staffa_types::{Field, Result, bail, error};
 
+use crate::convert::{Convert, in_column};
 use crate::definition::parse_structure;
 use crate::engine::registry;
 use crate::execution::Execution;
@@ -99,10 +99,11 @@ impl File {
         let environment = Environment { registry: registry(), now: SystemTime::now(), database: "" };
         let casts = opened.fields.into_iter().zip(wanted).enumerate().map(|(index, (read, position))| {
             let cast = environment.checked_cast(Expr::input(index, read.data_type), &self.fields[*position].data_type);
-            cast.map_err(|error| error.context(format_args!("in column {}", read.name)))
+            cast.map_err(|error| in_column(error, &self.fields[*position]))
         });
         let exprs = casts.collect::<Result<_>>()?;
-        let casts = Project { exprs, on_dictionaries: self.settings.fast_paths.evaluate_on_dictionaries };
+        let fields = wanted.iter().map(|position| self.fields[*position].clone()).collect();
+        let casts = Convert { exprs, fields, on_dictionaries: self.settings.fast_paths.evaluate_on_dictionaries };
         Pipeline::new(opened.source).then(CountRead(context.clone())).then(casts).into_source(context)
     }
 }

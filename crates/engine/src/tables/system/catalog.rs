@@ -54,7 +54,9 @@ pub fn tables(execution: &Execution<'_>) -> Arc<dyn Table> {
         })
         .flag("is_temporary", |_| false)
         .text("create_table_query", |row| row.clause(|table| Some(table.to_string())))
-        .text("partition_key", |row| row.clause(|table| table.partition_by.as_ref().map(key_text)))
+        .text("partition_key", |row| {
+            row.clause(|table| table.partition_by.as_ref().map(|key| staffa_sql::bare(key).to_string()))
+        })
         .text("sorting_key", |row| row.clause(|table| table.order_by.as_ref().map(key_text)))
         .text("primary_key", |row| row.clause(|table| primary_key(table).map(key_text)))
         .column("total_rows", total.clone(), |row| row.total(|part| part.rows))

@@ -13,7 +13,7 @@ pub fn parts(execution: &Execution<'_>) -> Arc<dyn Table> {
     let tables = execution.snapshot.tables();
     let rows = tables.flat_map(|version| version.parts.iter().map(|part| (version.table.clone(), part.clone())));
     Listing::new("parts", rows)
-        .text("partition", |_| "tuple()".into())
+        .column("partition", DataType::String, |(_, part)| part.partition_text().map(Value::String))
         .text("name", |(_, part)| part.name.to_string())
         .column("part_type", DataType::String, |(_, part)| {
             Ok(if part.data.is_compact()? { "Compact" } else { "Wide" }.into())
