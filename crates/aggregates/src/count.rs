@@ -1,6 +1,8 @@
 //! Counting rows.
 
-use staffa_columns::{Column, gather};
+use std::ops::Range;
+
+use staffa_columns::{Column, gather, prefetch_start};
 use staffa_expr::{Aggregate, AggregateEntry, Call, Expr, Groups, States, Summary};
 use staffa_types::{DataType, Result};
 
@@ -44,6 +46,10 @@ impl States for Counts {
         let (ours, theirs) = (&mut self.0[..], &other.downcast::<Self>().0[..]);
         pairs(into, from).for_each(|(into, from)| ours[into] += theirs[from]);
         Ok(())
+    }
+
+    fn prefetch(&self, groups: Range<usize>) {
+        prefetch_start(&self.0[groups]);
     }
 
     fn finish(&self, groups: &[u32]) -> Result<Column> {

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use staffa_columns::{Builder, Column, Direction, Native, Strings, compare, gather, with_native};
+use staffa_columns::{Builder, Coded, Column, Direction, Native, Strings, compare, gather, positions, with_native};
 use staffa_expr::Groups;
 use staffa_types::DataType;
 
@@ -121,9 +121,25 @@ fn row_of_extreme<T: Native>(values: &[T], rule: Rule) -> usize {
 struct StringSlots {
     values: Vec<Vec<u8>>,
     bytes: usize,
+    /// A dictionary's id and, by code, the last group that was offered that entry. Offering it again changes nothing.
+    offered: (u64, Vec<u32>),
 }
 
 impl StringSlots {
+    /// The rows whose entry their group has not just been offered.
+    fn fresh_rows(&mut self, groups: Groups<'_>, coded: &Coded) -> Vec<u32> {
+        let (dictionary, offered_to) = &mut self.offered;
+        if std::mem::replace(dictionary, coded.dictionary.id()) != coded.dictionary.id() {
+            *offered_to = vec![u32::MAX; coded.dictionary.values().len()];
+        }
+        let (codes, mut is_fresh) = (&*coded.codes, vec![0; coded.codes.len()]);
+        for_each_row(groups, |group, row| {
+            is_fresh[row] =
+                u8::from(std::mem::replace(&mut offered_to[codes[row] as usize], group as u32) != group as u32);
+        });
+        positions(&is_fresh)
+    }
+
     #[inline(always)]
     fn offer_row(&mut self, group: usize, row: usize, value: &[u8], contest: &mut Contest<'_>) {
         let held = &mut self.values[group];
@@ -139,16 +155,26 @@ impl StringSlots {
 impl Slots for StringSlots {
     fn resize(&mut self, groups: usize) {
         self.bytes -= self.values.iter().skip(groups).map(Vec::capacity).sum::<usize>();
+        if groups < self.values.len() {
+            self.offered = Default::default();
+        }
         self.values.resize(groups, Vec::new());
     }
 
     fn offer(&mut self, groups: Groups<'_>, values: &Column, mut contest: Contest<'_>) {
         match values {
-            Column::Coded(coded) => {
-                let (entries, codes) = (coded.dictionary.values().strings(), &*coded.codes);
-                for_each_row(groups, |group, row| {
-                    self.offer_row(group, row, entries.get(codes[row] as usize), &mut contest)
-                });
+            Column::Coded(coded)
+                if contest.rule != Rule::Last && coded.codes.len() * 64 > coded.dictionary.values().len() =>
+            {
+                let rows = self.fresh_rows(groups, coded);
+                let strings = coded.dictionary.values().strings().take(&gather(&coded.codes, &rows));
+                for (row, value) in rows.iter().map(|row| *row as usize).zip(strings.iter()) {
+                    let group = match groups {
+                        Groups::One { group, .. } => group,
+                        Groups::Each(groups) => groups[row],
+                    };
+                    self.offer_row(group as usize, row, value, &mut contest);
+                }
             }
             _ => for_each_row(groups, |group, row| {
                 let (flat, index) = values.resolve(row);
@@ -162,7 +188,7 @@ impl Slots for StringSlots {
     }
 
     fn byte_size(&self) -> usize {
-        size_of::<Vec<u8>>() * self.values.capacity() + self.bytes
+        size_of::<Vec<u8>>() * self.values.capacity() + self.bytes + 4 * self.offered.1.len()
     }
 }
 

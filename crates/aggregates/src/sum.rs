@@ -1,8 +1,9 @@
 //! Sums and averages.
 
 use std::marker::PhantomData;
+use std::ops::Range;
 
-use staffa_columns::{Column, Native, Primitive, gather, with_native};
+use staffa_columns::{Column, Native, Primitive, gather, prefetch_start, with_native};
 use staffa_expr::{Aggregate, AggregateEntry, Call, Expr, Groups, States, Summary};
 use staffa_types::{DataType, Result, bail};
 
@@ -209,6 +210,10 @@ impl<T: Widen<S>, S: Total> States for Sums<T, S> {
         Ok(())
     }
 
+    fn prefetch(&self, groups: Range<usize>) {
+        prefetch_start(&self.sums[groups]);
+    }
+
     fn finish(&self, groups: &[u32]) -> Result<Column> {
         Ok(gather(&self.sums, groups).into())
     }
@@ -284,6 +289,11 @@ impl<T: Widen<S>, S: Total> States for Averages<T, S> {
         let other = other.downcast::<Self>();
         self.sums.merge(into, &other.sums, from)?;
         self.counts.merge(into, &other.counts, from)
+    }
+
+    fn prefetch(&self, groups: Range<usize>) {
+        self.sums.prefetch(groups.clone());
+        self.counts.prefetch(groups);
     }
 
     fn finish(&self, groups: &[u32]) -> Result<Column> {

@@ -64,36 +64,51 @@ impl StringSet {
         self.insert_hashed(bytes, hash_bytes(bytes))
     }
 
-    /// Inserts the given rows of `strings` and reports each one's number. `hashes` are by row; only their low halves are
-    /// used, which leaves the high halves for choosing among several sets.
+    /// Inserts the given rows of `strings`, whose `hashes` these are, and returns their numbers. Only the low half of a
+    /// hash is used, which leaves the high half for choosing among several sets.
     ///
-    /// A lookup makes three dependent reads from memory, so each is started for a whole group of strings in turn.
-    #[inline]
-    pub fn insert_rows(&mut self, strings: &Strings, hashes: &[u64], rows: &[u32], mut report: impl FnMut(usize, u32)) {
-        const GROUP: usize = 32;
-        const FITS_IN_CACHE: usize = 256 << 10;
+    /// A lookup makes three dependent reads from memory. In a large set each is started some strings ahead of the next.
+    pub fn insert_rows(&mut self, strings: &Strings, rows: &[u32], hashes: &[u64]) -> Vec<u32> {
+        const AHEAD: usize = 12;
+        const FITS_IN_CACHE: usize = 128 << 10;
         let (offsets, bytes) = (&**strings.offsets(), &**strings.bytes());
-        for group in rows.chunks(GROUP) {
-            if self.byte_size() > FITS_IN_CACHE {
-                let home = |row: &u32| hashes[*row as usize] as u32 as usize & (self.slots.len() - 1);
-                group.iter().for_each(|row| prefetch(&self.slots, home(row)));
-                let (mut likely, mut count) = ([0; GROUP], 0);
-                for row in group {
-                    let entry = self.slots[home(row)];
-                    likely[count % GROUP] = (entry as u32 as usize).saturating_sub(1);
-                    count += usize::from((entry >> 32) as u32 == hashes[*row as usize] as u32);
-                }
-                let known = self.strings.offsets();
-                likely[..count].iter().for_each(|number| prefetch(known, *number));
-                for start in likely[..count].iter().map(|number| known[*number] as usize) {
-                    prefetch(self.strings.bytes(), start);
-                    prefetch(self.strings.bytes(), start + 64);
-                }
+        let is_large = self.byte_size() > FITS_IN_CACHE;
+        let mut numbers = Vec::with_capacity(rows.len());
+        for (index, (row, hash)) in rows.iter().zip(hashes).enumerate() {
+            if is_large && let Some(later) = hashes.get(index + AHEAD..=index + 3 * AHEAD) {
+                prefetch(&self.slots, self.home(later[2 * AHEAD]));
+                prefetch(self.strings.offsets(), self.likely_number(later[AHEAD]));
+                let start = self.strings.offsets()[self.likely_number(later[0])] as usize;
+                prefetch(self.strings.bytes(), start);
+                prefetch(self.strings.bytes(), start + 64);
             }
-            for row in group.iter().map(|row| *row as usize) {
-                report(row, self.insert_hashed(&bytes[offsets[row] as usize..offsets[row + 1] as usize], hashes[row]));
-            }
+            let row = *row as usize;
+            numbers.push(self.insert_hashed(&bytes[offsets[row] as usize..offsets[row + 1] as usize], *hash));
         }
+        numbers
+    }
+
+    #[inline]
+    fn home(&self, hash: u64) -> usize {
+        hash as u32 as usize & (self.slots.len() - 1)
+    }
+
+    /// The number of the string with this hash if it is in its home slot, and otherwise zero.
+    #[inline]
+    fn likely_number(&self, hash: u64) -> usize {
+        let entry = self.slots[self.home(hash)];
+        std::hint::select_unpredictable((entry >> 32) as u32 == hash as u32, (entry as u32).saturating_sub(1), 0)
+            as usize
+    }
+
+    /// The number of each row.
+    pub fn insert_all(&mut self, strings: &Strings) -> Vec<u32> {
+        let hashes: Vec<u64> = strings.iter().map(hash_bytes).collect();
+        self.insert_rows(strings, &Vec::from_iter(0..strings.len() as u32), &hashes)
+    }
+
+    pub fn into_strings(self) -> Strings {
+        self.strings.finish()
     }
 
     #[inline]
@@ -112,7 +127,7 @@ impl StringSet {
     #[inline]
     fn probe(&self, bytes: &[u8], hash: u64) -> Result<u32, usize> {
         let mask = self.slots.len() - 1;
-        let mut slot = hash as u32 as usize & mask;
+        let mut slot = self.home(hash);
         loop {
             let entry = self.slots[slot];
             if entry == 0 {
@@ -125,12 +140,20 @@ impl StringSet {
         }
     }
 
+    /// Grows fourfold while that is affordable, the strings' room too, since moving them costs as much as adding them.
     #[cold]
     fn grow(&mut self) {
+        const LARGE: usize = 1 << 21;
         assert!(self.len() < 1 << 31, "too many distinct strings");
-        let mut slots = vec![0; self.slots.len() * 2];
+        let factor = if self.slots.len() < LARGE { 4 } else { 2 };
+        let mut slots = vec![0; self.slots.len() * factor];
         let mask = slots.len() - 1;
-        for entry in self.slots.iter().filter(|entry| **entry != 0) {
+        let mut used = 0;
+        for index in 0..self.slots.len() {
+            self.slots[used] = self.slots[index];
+            used += usize::from(self.slots[index] != 0);
+        }
+        for entry in &self.slots[..used] {
             let mut slot = (entry >> 32) as usize & mask;
             while slots[slot] != 0 {
                 slot = (slot + 1) & mask;
@@ -138,5 +161,6 @@ impl StringSet {
             slots[slot] = *entry;
         }
         self.slots = slots;
+        self.strings.reserve(self.len() * (factor - 1), (self.strings.bytes().len() * (factor - 1)).min(32 * LARGE));
     }
 }

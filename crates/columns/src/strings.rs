@@ -61,6 +61,21 @@ impl Strings {
     pub fn take(&self, rows: &[u32]) -> Self {
         take(&self.offsets, &self.bytes, rows)
     }
+
+    /// The hash of each of the given rows.
+    pub fn hashes(&self, rows: &[u32]) -> Vec<u64> {
+        const AHEAD: usize = 12;
+        let (offsets, bytes) = (&*self.offsets, &*self.bytes);
+        let hash = |(index, row): (usize, &u32)| {
+            if let Some(later) = rows.get(index + AHEAD..=index + 2 * AHEAD) {
+                staffa_simd::prefetch(offsets, later[AHEAD] as usize);
+                staffa_simd::prefetch(bytes, offsets[later[0] as usize] as usize);
+                staffa_simd::prefetch(bytes, offsets[later[0] as usize] as usize + 64);
+            }
+            crate::hash_bytes(&bytes[offsets[*row as usize] as usize..offsets[*row as usize + 1] as usize])
+        };
+        rows.iter().enumerate().map(hash).collect()
+    }
 }
 
 fn take(offsets: &[u64], bytes: &[u8], rows: &[u32]) -> Strings {
@@ -107,10 +122,17 @@ impl StringsBuilder {
         self.len() == 0
     }
 
+    pub fn reserve(&mut self, rows: usize, bytes: usize) {
+        self.offsets.reserve(rows);
+        self.bytes.reserve(bytes);
+    }
+
+    #[inline]
     pub fn offsets(&self) -> &[u64] {
         &self.offsets
     }
 
+    #[inline]
     pub fn bytes(&self) -> &[u8] {
         &self.bytes
     }

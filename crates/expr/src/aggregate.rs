@@ -1,6 +1,7 @@
 //! Aggregate functions: the entry that describes one, and the states of many groups.
 
 use std::any::Any;
+use std::ops::Range;
 use std::sync::Arc;
 
 use staffa_columns::Column;
@@ -25,6 +26,9 @@ pub trait States: Any + Send + Sync {
 
     /// Adds the state `from[i]` of `other`, whose rows came later, to the state `into[i]`.
     fn merge(&mut self, into: &[u32], other: &dyn States, from: &[u32]) -> Result<()>;
+
+    /// A hint that these groups are about to be merged from.
+    fn prefetch(&self, _groups: Range<usize>) {}
 
     fn finish(&self, groups: &[u32]) -> Result<Column>;
 

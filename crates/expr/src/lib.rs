@@ -16,4 +16,5 @@ pub use bounds::{Bounds, bounds_of};
 pub use evaluate::Evaluator;
 pub use expr::{Expr, Kind};
 pub use function::{Bounding, Call, Documentation, Function, Kernel, Nulls, Resolved, Scalar, ShortCircuit};
+pub use memo::Memo;
 pub use registry::{Environment, Registry};

@@ -6,7 +6,7 @@
 
 use std::sync::Arc;
 
-use staffa_columns::{Builder, Coded, Column, Dictionary};
+use staffa_columns::{Builder, Coded, Column, Dictionary, StringSet, gather};
 use staffa_types::Result;
 
 /// Scans that jump between dictionaries, as for top-N, come back to them.
@@ -16,7 +16,7 @@ const BYTES_KEPT: usize = 32 << 20;
 const ENTRIES_PER_ROW: usize = 3;
 
 #[derive(Default)]
-pub(crate) struct Memo {
+pub struct Memo {
     /// The most recently used is last.
     known: Vec<Known>,
 }
@@ -31,7 +31,8 @@ struct Known {
 enum Results {
     None,
     Prefix(Builder),
-    Whole(Arc<Dictionary>),
+    /// With each entry's code among the results, if equal results have been given one.
+    Whole(Arc<Dictionary>, Option<Vec<u32>>),
     Failed,
 }
 
@@ -39,7 +40,9 @@ impl Known {
     fn byte_size(&self) -> usize {
         match &self.results {
             Results::Prefix(builder) => builder.byte_size(),
-            Results::Whole(dictionary) => dictionary.values().byte_size(),
+            Results::Whole(results, codes) => {
+                results.values().byte_size() + codes.as_ref().map_or(0, |codes| 4 * codes.len())
+            }
             Results::None | Results::Failed => 0,
         }
     }
@@ -53,12 +56,16 @@ impl Memo {
         known.credit += coded.codes.len() * ENTRIES_PER_ROW;
         let done = match &known.results {
             Results::Failed => return None,
-            Results::Whole(results) => return Some(look_up(results, coded)),
+            Results::Whole(results, codes) => return Some(look_up(results, codes.as_deref(), coded)),
             Results::None => 0,
             Results::Prefix(results) => results.len(),
         };
         let mut wanted = entries.len();
-        if wanted - done > coded.codes.len() {
+        // Strings can stay coded only once they are all known, which is worth some that no row may need.
+        let gives_strings = matches!(known.results, Results::Prefix(Builder::Strings(_)));
+        if gives_strings && wanted - done <= 2 * known.credit {
+            known.credit *= 2;
+        } else if wanted - done > coded.codes.len() {
             wanted = coded.codes.iter().fold(0, |highest, code| highest.max(*code)) as usize + 1;
         }
         if wanted > done {
@@ -72,15 +79,11 @@ impl Memo {
                 _ => Builder::like(&more),
             };
             results.append(&more);
-            known.results = if wanted == entries.len() {
-                Results::Whole(Dictionary::new(results.finish()))
-            } else {
-                Results::Prefix(results)
-            };
+            known.results = if wanted == entries.len() { whole(results.finish()) } else { Results::Prefix(results) };
         }
         match &known.results {
             Results::Prefix(results) => Some(results.take(&coded.codes)),
-            Results::Whole(results) => Some(look_up(results, coded)),
+            Results::Whole(results, codes) => Some(look_up(results, codes.as_deref(), coded)),
             Results::None | Results::Failed => None,
         }
     }
@@ -101,11 +104,28 @@ impl Memo {
     }
 }
 
+/// Gives equal strings one code if there are many such, so that what comes next has fewer entries to work on.
+fn whole(results: Column) -> Results {
+    const SAMPLE: usize = 4096;
+    let mut distinct = StringSet::default();
+    if let Column::Strings(strings) = &results
+        && strings.len() > SAMPLE
+    {
+        let mut codes = distinct.insert_all(&strings.slice(0..SAMPLE));
+        if 2 * distinct.len() < SAMPLE {
+            codes.extend(distinct.insert_all(&strings.slice(SAMPLE..strings.len())));
+            return Results::Whole(Dictionary::new(distinct.into_strings().into()), Some(codes));
+        }
+    }
+    Results::Whole(Dictionary::new(results), None)
+}
+
 /// Numbers are no larger than their codes, so only other results stay coded.
-fn look_up(results: &Arc<Dictionary>, coded: &Coded) -> Column {
-    match results.values() {
-        Column::Numbers(numbers) if numbers.len() > 1 => numbers.take(&coded.codes).into(),
-        only if only.len() == 1 => only.repeat(coded.codes.len()),
-        _ => Column::coded(coded.codes.clone(), results.clone()),
+fn look_up(results: &Arc<Dictionary>, new_codes: Option<&[u32]>, coded: &Coded) -> Column {
+    match (results.values(), new_codes) {
+        (only, _) if only.len() == 1 => only.repeat(coded.codes.len()),
+        (Column::Numbers(numbers), _) => numbers.take(&coded.codes).into(),
+        (_, Some(new_codes)) => Column::coded(gather(new_codes, &coded.codes).into(), results.clone()),
+        (_, None) => Column::coded(coded.codes.clone(), results.clone()),
     }
 }

@@ -14,13 +14,14 @@ pub(crate) struct Key {
     pub column: u32,
     pub stream: u32,
     pub frame: u32,
-    /// A whole dictionary is kept under its first page.
+    /// Set for an entry of several frames, which is kept under the first.
     pub whole: bool,
 }
 
 #[derive(Clone)]
 pub(crate) enum Entry {
-    Chunk(Arc<Chunk>),
+    /// Of consecutive granules.
+    Chunks(Arc<[Chunk]>),
     Page(Arc<Strings>),
     Dictionary(Arc<Dictionary>),
 }
@@ -32,7 +33,7 @@ impl Weighter<Key, Entry> for ByBytes {
     fn weight(&self, _: &Key, entry: &Entry) -> u64 {
         const BOOKKEEPING: usize = 192;
         let bytes = match entry {
-            Entry::Chunk(chunk) => chunk.byte_size(),
+            Entry::Chunks(chunks) => chunks.iter().map(Chunk::byte_size).sum(),
             Entry::Page(page) => page.bytes().len() + 8 * page.len(),
             Entry::Dictionary(dictionary) => dictionary.values().byte_size(),
         };

@@ -10,7 +10,7 @@ mod positions;
 mod runs;
 
 pub use gather::{append_byte_ranges, gather, gather_into};
-pub use positions::positions;
+pub use positions::{mask_to_bits, positions};
 pub use runs::expand_runs;
 
 /// Asks for `slice[index]` to be brought into the cache. Any index is allowed.
@@ -25,6 +25,15 @@ pub fn prefetch<T>(slice: &[T], index: usize) {
     }
     #[cfg(not(target_arch = "x86_64"))]
     let _ = address;
+}
+
+/// Asks for the start of a slice, which is as far as the processor would not see a sequential read coming.
+#[inline]
+pub fn prefetch_start<T>(slice: &[T]) {
+    const LINE: usize = 64;
+    const START: usize = 2048;
+    let step = (LINE / size_of::<T>()).max(1);
+    (0..slice.len().min(START / size_of::<T>())).step_by(step).for_each(|index| prefetch(slice, index));
 }
 
 #[cfg(test)]
@@ -44,6 +53,10 @@ mod tests {
         for mask in masks() {
             let expected: Vec<u32> = (0..mask.len() as u32).filter(|row| mask[*row as usize] != 0).collect();
             assert_eq!(positions(&mask), expected);
+            let bits = mask_to_bits(&mask);
+            assert!(
+                (0..8 * bits.len() as u32).filter(|row| bits[*row as usize / 8] >> (row % 8) & 1 == 1).eq(expected)
+            );
         }
     }
 

@@ -44,6 +44,17 @@ pub fn positions(mask: &[u8]) -> Vec<u32> {
     rows
 }
 
+/// A bit for each byte, set where it is not zero, padded with zeros to whole 64-bit words.
+pub fn mask_to_bits(mask: &[u8]) -> Vec<u8> {
+    let (blocks, rest) = mask.as_chunks::<32>();
+    let mut last = [0; 32];
+    last[..rest.len()].copy_from_slice(rest);
+    let words: Vec<_> = blocks.iter().chain([&last]).map(|bytes| nonzero_bits(bytes).to_le_bytes()).collect();
+    let mut bits = words.into_flattened();
+    bits.resize(mask.len().div_ceil(64) * 8, 0);
+    bits
+}
+
 #[cfg(target_feature = "avx2")]
 #[inline(always)]
 fn nonzero_bits(bytes: &[u8; 32]) -> u32 {

@@ -49,12 +49,16 @@ mod avx2 {
         let mut started = 0;
         for (index, byte) in starts.iter().enumerate() {
             let first = started + usize::from(byte & 1) - 1;
-            let window: [T; 8] = match values[first..].first_chunk() {
-                Some(window) => *window,
-                None => last_window(&values[first..], usize::from(STEPS[usize::from(*byte)][7])),
+            let last;
+            let window = match values[first..].first_chunk() {
+                Some(window) => window,
+                None => {
+                    last = last_window(&values[first..], usize::from(STEPS[usize::from(*byte)][7]));
+                    &last
+                }
             };
             // SAFETY: the capacity was checked above.
-            unsafe { out.as_mut_ptr().add(index * 8).cast::<[T; 8]>().write(spread(&window, *byte)) };
+            unsafe { out.as_mut_ptr().add(index * 8).cast::<[T; 8]>().write(spread(window, *byte)) };
             started += byte.count_ones() as usize;
         }
         // SAFETY: all of these rows were written.

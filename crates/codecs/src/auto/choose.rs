@@ -64,10 +64,7 @@ fn runs<T: Word>(values: &[T], signed: bool, bits: u32) -> Option<Form<T>> {
     }
     let mut mask = vec![1];
     mask.extend(changes());
-    mask.resize(values.len().next_multiple_of(64), 0);
-    // The multiplication moves the low bit of each of the eight bytes into the top byte.
-    let to_bits = |bytes: &[u8; 8]| (u64::from_le_bytes(*bytes).wrapping_mul(0x0102_0408_1020_4080) >> 56) as u8;
-    let starts = mask.as_chunks().0.iter().map(to_bits).collect();
+    let starts = staffa_simd::mask_to_bits(&mask);
     let values = encode(&gather(values, &positions(&mask)), signed, Level::Dictionary);
     Some(Form::Runs { starts, values: Box::new(values) })
 }

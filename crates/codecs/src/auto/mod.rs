@@ -84,6 +84,11 @@ impl Chunk {
         self.body.byte_size()
     }
 
+    /// A hint that it is about to be read.
+    pub fn prefetch(&self) {
+        each_body!(&self.body, node => node.prefetch(), Body::Halves { low, .. } => low.prefetch());
+    }
+
     pub fn decode(&self) -> Numbers {
         each_body!(&self.body, node => self.finish(node.decode().into()),
             Body::Halves { low, high } => self.join(low.decode(), high.decode()))

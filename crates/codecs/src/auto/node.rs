@@ -1,7 +1,7 @@
 //! Encoded integers in memory, and reading them.
 
 use staffa_columns::gather;
-use staffa_simd::expand_runs;
+use staffa_simd::{expand_runs, prefetch_start};
 
 use super::word::{BLOCK, Word, block_words, unpack, unpack_one};
 
@@ -99,6 +99,24 @@ impl<T: Word> Node<T> {
             Form::Dictionary { codes, .. } => Some(gather(&mask, &codes.decode())),
             _ => None,
         })
+    }
+
+    pub fn prefetch(&self) {
+        match &self.form {
+            Form::Constant(_) => {}
+            Form::Packed { blocks, tail, .. } => [blocks, tail]
+                .into_iter()
+                .for_each(|words| prefetch_start(&words[..words.len().min(512 / size_of::<T>())])),
+            Form::Runs { starts, values } => {
+                prefetch_start(starts);
+                values.prefetch();
+            }
+            Form::Delta { steps, .. } => steps.prefetch(),
+            Form::Dictionary { entries, codes } => {
+                entries.prefetch();
+                codes.prefetch();
+            }
+        }
     }
 
     pub fn byte_size(&self) -> usize {

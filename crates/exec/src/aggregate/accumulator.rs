@@ -1,5 +1,7 @@
 //! An aggregate's states, with what all functions share: the `If` filter, skipping NULL, and NULL for no rows.
 
+use std::ops::Range;
+
 use staffa_columns::{Column, gather, positions};
 use staffa_expr::{AggregateFunction, Groups, Nulls, States};
 use staffa_types::Result;
@@ -74,6 +76,10 @@ impl Accumulator {
             into.iter().zip(from).for_each(|(into, from)| ours[*into as usize] &= theirs[*from as usize]);
         }
         self.states.merge(into, &*other.states, from)
+    }
+
+    pub fn prefetch(&self, groups: Range<usize>) {
+        self.states.prefetch(groups);
     }
 
     pub fn finish(&self, groups: &[u32]) -> Result<Column> {

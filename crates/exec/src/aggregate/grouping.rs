@@ -3,18 +3,20 @@
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use staffa_columns::{Builder, Column};
-use staffa_expr::{AggregateFunction, Groups};
+use staffa_expr::AggregateFunction;
 use staffa_runtime::{Context, Reservation};
-use staffa_simd::prefetch;
+
 use staffa_types::Result;
 
-use super::accumulator::{Accumulator, Feed};
-use super::run::{PARTITIONS, Payload, Run};
+use super::accumulator::Accumulator;
+use super::merge::Merge;
+use super::run::{PARTITIONS, Run};
 use crate::keys::{GroupTable, Layout};
 
 /// Up to this many groups in all, the threads' tables are merged as they are.
 const ONE_LEVEL_GROUPS: usize = 1 << 15;
+/// A table for this many entries stays in the second-level cache.
+const PART_ENTRIES: usize = 20_000;
 
 /// Keys, and each aggregate's states for them.
 pub struct Groupset {
@@ -84,7 +86,8 @@ impl Grouping {
                 .find_map(|(at, index)| Some((at, self.partitions[*index].try_lock()?)));
             let (at, mut partition) = free.unwrap_or_else(|| (0, self.partitions[pending[0]].lock()));
             let groups = partition.get_or_insert_with(|| Box::new(self.groupset()));
-            let merge = Merge::new(self, runs, pending.swap_remove(at), groups);
+            let index = pending.swap_remove(at);
+            let merge = Merge::new(self, runs, index..index + 1, groups);
             (0..groups.states.len()).try_for_each(|aggregate| merge.apply(aggregate, groups))?;
             groups.reserve_memory()?;
         }
@@ -98,7 +101,8 @@ impl Grouping {
             std::mem::replace(&mut *self.runs.lock(), (Vec::new(), self.context.reservation()));
         let is_small =
             tables.len() == 1 || tables.iter().map(|groups| groups.table.len()).sum::<usize>() <= ONE_LEVEL_GROUPS;
-        let parts = if is_small && runs.is_empty() && self.partitions[0].lock().is_none() {
+        let merged_early = self.partitions[0].lock().is_some();
+        let parts = if is_small && runs.is_empty() && !merged_early {
             let mut tables = tables.drain(..);
             let mut merged = tables.next().unwrap_or_else(|| self.groupset());
             for other in tables {
@@ -117,7 +121,10 @@ impl Grouping {
             let last = self.context.map(tables, |groups| Run::of_groups(&self, &groups))?;
             memory.grow(last.iter().map(Run::byte_size).sum())?;
             runs.extend(last);
-            PARTITIONS
+            // Neighbouring partitions lie side by side in each run, so fewer parts mean longer reads.
+            let wanted =
+                runs.iter().map(Run::len).sum::<usize>().div_ceil(PART_ENTRIES).max(4 * self.context.threads());
+            if merged_early { PARTITIONS } else { wanted.next_power_of_two().min(PARTITIONS) }
         };
         Ok(Closed { grouping: self, runs, _memory: memory, parts })
     }
@@ -136,81 +143,8 @@ impl Closed {
     pub fn take(&self, part: usize) -> (Groupset, Merge<'_>) {
         let mut groups =
             self.grouping.partitions[part].lock().take().map_or_else(|| self.grouping.groupset(), |groups| *groups);
-        let merge = Merge::new(&self.grouping, &self.runs, part, &mut groups);
+        let width = PARTITIONS / self.parts;
+        let merge = Merge::new(&self.grouping, &self.runs, part * width..(part + 1) * width, &mut groups);
         (groups, merge)
-    }
-}
-
-/// One partition of some runs, whose keys have been found. The states follow one aggregate at a time, so that those that
-/// turn out not to be needed are never computed.
-pub struct Merge<'a> {
-    runs: &'a [Run],
-    partition: usize,
-    /// The group of each entry, run after run.
-    groups: Vec<u32>,
-}
-
-impl<'a> Merge<'a> {
-    fn new(grouping: &Grouping, runs: &'a [Run], partition: usize, into: &mut Groupset) -> Self {
-        /// The entries may have far fewer keys, so beyond this the table grows as it needs to.
-        const GROUPS_EXPECTED: usize = 1 << 15;
-        let words = grouping.layout.words();
-        let keys_of =
-            |run: &'a Run| &run.keys[run.entries(partition).start * words..run.entries(partition).end * words];
-        let keys: Vec<&[u64]> = runs.iter().map(keys_of).collect();
-        let entries = keys.iter().map(|keys| keys.len()).sum::<usize>() / words;
-        into.table.reserve(entries.min(GROUPS_EXPECTED));
-        let mut groups = Vec::with_capacity(entries);
-        for (index, own) in keys.iter().enumerate() {
-            // Each piece is too short for the processor to see it coming.
-            let next = keys.get(index + 1).copied().unwrap_or_default();
-            (0..next.len().min(512)).step_by(8).for_each(|word| prefetch(next, word));
-            into.table.find_or_add(own, &mut groups);
-        }
-        Self { runs, partition, groups }
-    }
-
-    pub fn apply(&self, aggregate: usize, into: &mut Groupset) -> Result<()> {
-        let states = &mut into.states[aggregate];
-        states.resize(into.table.len());
-        let (mut rest, mut from) = (&self.groups[..], Vec::new());
-        let same_feeds = |a: &Run, b: &Run| match (&a.payload, &b.payload) {
-            (Payload::Rows { feeds: a, .. }, Payload::Rows { feeds: b, .. }) => Arc::ptr_eq(a, b),
-            _ => false,
-        };
-        for runs in self.runs.chunk_by(same_feeds) {
-            let groups;
-            (groups, rest) = rest.split_at(runs.iter().map(|run| run.entries(self.partition).len()).sum());
-            match &runs[0].payload {
-                _ if groups.is_empty() => {}
-                Payload::States(theirs) => {
-                    from.clear();
-                    from.extend(runs[0].entries(self.partition).map(|entry| entry as u32));
-                    states.merge(groups, &theirs[aggregate], &from)?;
-                }
-                Payload::Rows { feeds, columns } => {
-                    if let Some(feed) = feeds.iter().find(|feed| feed.aggregate == aggregate) {
-                        states.update(Groups::Each(groups), feed, &self.join(runs, feed, columns))?;
-                    }
-                }
-            }
-        }
-        Ok(())
-    }
-
-    /// The partition's rows from all the runs, in the columns that `feed` reads. The other columns are left as they are.
-    fn join(&self, runs: &[Run], feed: &Feed, first: &[Column]) -> Vec<Column> {
-        let mut joined = first.to_vec();
-        for position in feed.arguments.iter().chain(&feed.filter) {
-            let mut builder = Builder::like(&first[*position]);
-            builder.reserve(self.groups.len());
-            for run in runs {
-                if let Payload::Rows { columns, .. } = &run.payload {
-                    builder.append_range(&columns[*position], run.entries(self.partition));
-                }
-            }
-            joined[*position] = builder.finish();
-        }
-        joined
     }
 }

@@ -100,6 +100,10 @@ impl KeyedGrouping<'_> {
     }
 
     fn groups_by_code(&mut self, encoder: &mut KeyEncoder<'_>, coded: &Coded) -> Result<Vec<u32>> {
+        // Emptying the table forgets every code's group, so it waits for the dictionary to end.
+        if !self.by_code.is_for(&coded.dictionary) {
+            self.grouping.make_room()?;
+        }
         if std::mem::replace(&mut self.generation, self.grouping.generation()) != self.generation {
             self.by_code.forget();
         }

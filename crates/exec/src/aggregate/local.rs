@@ -6,19 +6,19 @@
 
 use std::sync::Arc;
 
-use staffa_columns::{Batch, Buffer, Column, positions};
+use staffa_columns::{Batch, Column, positions};
 use staffa_expr::Groups;
 use staffa_runtime::Reservation;
+use staffa_simd::{expand_runs, mask_to_bits};
 use staffa_types::Result;
 
 use super::accumulator::Feed;
 use super::grouping::{Grouping, Groupset};
 use super::run::{Run, take_keys};
-use crate::keys::with_words;
 
 /// A table of this many groups goes on only if lookups often succeed.
 const SMALL_TABLE: usize = 1 << 14;
-const FULL_TABLE: usize = 1 << 17;
+const FULL_TABLE: usize = 1 << 16;
 const RUN_ROWS: usize = 1 << 16;
 /// How many runs skip the table before it gets another try.
 const RUNS_WITHOUT_LOOKUP: usize = 16;
@@ -40,9 +40,9 @@ pub struct LocalGrouping<'a> {
     /// Counts the times that `groups` was emptied.
     generation: u64,
     runs_without_lookup: usize,
-    /// How many keys the last batch looked up, and how many of them were new.
+    /// How many keys were looked up lately, and how many of them were new.
     last_lookups: (usize, usize),
-    pending_keys: Vec<Buffer<u64>>,
+    pending_keys: Vec<u64>,
     pending_rows: Vec<Batch>,
     runs: Vec<Run>,
     run_memory: Reservation,
@@ -67,6 +67,7 @@ impl<'a> LocalGrouping<'a> {
 
     /// Adds rows with the keys in `lanes`. `rows` has the columns that the feeds read.
     pub fn push(&mut self, lanes: &[Column], rows: Batch) -> Result<()> {
+        self.make_room()?;
         let layout = &self.shared.layout;
         if lanes.iter().all(|lane| lane.as_constant().is_some()) {
             let first_row: Vec<_> = lanes.iter().map(|lane| lane.repeat(1)).collect();
@@ -77,17 +78,15 @@ impl<'a> LocalGrouping<'a> {
         match self.options.specialize_keys.then(|| changes(&keys, layout.words())).flatten() {
             Some(changes) => {
                 let groups = self.find(&take_keys(&keys, layout.words(), &positions(&changes)));
-                let mut run = 0;
-                let group_of = |change: &u8| {
-                    run += usize::from(*change);
-                    groups[run - 1]
+                let groups = if self.feeds.is_empty() {
+                    groups
+                } else {
+                    expand_runs(&groups, &mask_to_bits(&changes), rows.rows)
                 };
-                let groups: Vec<u32> =
-                    if self.feeds.is_empty() { Vec::new() } else { changes.iter().map(group_of).collect() };
                 self.update(Groups::Each(&groups), &rows)
             }
             None if self.runs_without_lookup > 0 => {
-                self.pending_keys.push(keys);
+                self.pending_keys.extend_from_slice(&keys);
                 self.pending_rows.push(rows);
                 let is_full = self.pending_rows.iter().map(|rows| rows.rows).sum::<usize>() >= RUN_ROWS;
                 if is_full { self.set_rows_aside() } else { Ok(()) }
@@ -116,7 +115,7 @@ impl<'a> LocalGrouping<'a> {
             0 => table.find_or_add(keys, &mut groups),
             _ => table.add_unindexed(keys, &mut groups),
         }
-        self.last_lookups = (groups.len(), table.len() - before);
+        self.last_lookups = (self.last_lookups.0 / 2 + groups.len(), self.last_lookups.1 / 2 + table.len() - before);
         self.groups.fit_states();
         groups
     }
@@ -125,12 +124,16 @@ impl<'a> LocalGrouping<'a> {
         for feed in self.feeds.iter() {
             self.groups.states[feed.aggregate].update(groups, feed, &rows.columns)?;
         }
-        self.groups.reserve_memory()?;
+        self.groups.reserve_memory()
+    }
+
+    /// Sets the table aside if it is full.
+    pub fn make_room(&mut self) -> Result<()> {
         let (len, (lookups, new)) = (self.groups.table.len(), self.last_lookups);
         if self.runs_without_lookup > 0 {
             return if len >= RUN_ROWS { self.set_groups_aside() } else { Ok(()) };
         }
-        let mostly_new = !self.options.in_order && new * 8 > lookups * 7;
+        let mostly_new = !self.options.in_order && new * 2 > lookups;
         if len >= if mostly_new { SMALL_TABLE } else { FULL_TABLE } {
             self.set_groups_aside()?;
             self.runs_without_lookup = if mostly_new { RUNS_WITHOUT_LOOKUP } else { 0 };
@@ -183,14 +186,21 @@ impl<'a> LocalGrouping<'a> {
 fn changes(keys: &[u64], words: usize) -> Option<Vec<u8>> {
     const SAMPLE: usize = 256;
     let changes = |keys: &[u64]| {
-        let mut changes = vec![1];
-        with_words!(words, N => {
-            let words = if N == 0 { words } else { N };
-            let pairs = keys[words..].chunks_exact(words).zip(keys.chunks_exact(words));
-            changes.extend(pairs.map(|(a, b)| u8::from(a.iter().zip(b).fold(0, |differs, (a, b)| differs | (a ^ b)) != 0)));
-        });
+        let mut changes = vec![1; keys.len() / words];
+        match words {
+            1 => mark_changes(keys, &mut changes, |a, b| a != b),
+            2 => mark_changes(keys.as_chunks::<2>().0, &mut changes, |a, b| (a[0] ^ b[0]) | (a[1] ^ b[1]) != 0),
+            _ => mark_changes(&Vec::from_iter(keys.chunks_exact(words)), &mut changes, |a, b| a != b),
+        }
         changes
     };
     let sample = changes(&keys[..keys.len().min(SAMPLE * words)]);
     (5 * sample.iter().map(|change| usize::from(*change)).sum::<usize>() < 3 * sample.len()).then(|| changes(keys))
+}
+
+#[inline(never)]
+fn mark_changes<K>(keys: &[K], changes: &mut [u8], differ: impl Fn(&K, &K) -> bool) {
+    for ((change, key), before) in changes[1..].iter_mut().zip(&keys[1..]).zip(keys) {
+        *change = u8::from(differ(key, before));
+    }
 }

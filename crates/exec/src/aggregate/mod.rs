@@ -8,6 +8,7 @@ mod grouping;
 mod input;
 mod limit;
 mod local;
+mod merge;
 mod output;
 mod run;
 

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use staffa_columns::{Batch, Buffer, Column, gather};
+use staffa_columns::{Batch, Column, gather};
 use staffa_types::Result;
 
 use super::accumulator::{Accumulator, Feed};
@@ -41,14 +41,17 @@ impl Run {
         Ok(Self { keys, starts, payload: Payload::States(states) })
     }
 
-    pub fn of_rows(grouping: &Grouping, keys: &[Buffer<u64>], rows: &[Batch], feeds: Arc<[Feed]>) -> Self {
-        let keys = keys.iter().map(|keys| &**keys).collect::<Vec<_>>().concat();
-        let (starts, order, keys) = partition(&keys, grouping.layout.words());
+    pub fn of_rows(grouping: &Grouping, keys: &[u64], rows: &[Batch], feeds: Arc<[Feed]>) -> Self {
+        let (starts, order, keys) = partition(keys, grouping.layout.words());
         Self { keys, starts, payload: Payload::Rows { feeds, columns: Batch::concat(rows).take(&order).columns } }
     }
 
-    pub fn entries(&self, partition: usize) -> Range<usize> {
-        self.starts[partition] as usize..self.starts[partition + 1] as usize
+    pub fn len(&self) -> usize {
+        self.starts[PARTITIONS] as usize
+    }
+
+    pub fn entries(&self, partitions: &Range<usize>) -> Range<usize> {
+        self.starts[partitions.start] as usize..self.starts[partitions.end] as usize
     }
 
     pub fn byte_size(&self) -> usize {

@@ -69,7 +69,7 @@ pub struct KeyEncoder<'a> {
 
 impl<'a> KeyEncoder<'a> {
     pub fn new(codec: &'a KeyCodec) -> Self {
-        Self { codec, numbers: CodeMap::default() }
+        Self { codec, numbers: CodeMap::reading_ahead() }
     }
 
     /// Appends the column's lanes, each flat or constant.
@@ -82,10 +82,12 @@ impl<'a> KeyEncoder<'a> {
         }
         match (self.codec, column) {
             (KeyCodec::Interned { interner, .. }, Column::Coded(coded)) => {
-                let mut find = |codes: Vec<u32>| intern(interner, &coded.dictionary.values().take(&codes));
+                let mut find = |codes: Vec<u32>| intern(interner, coded.dictionary.values(), &codes);
                 lanes.push(self.numbers.translate(coded, &mut find)?.into());
             }
-            (KeyCodec::Interned { interner, .. }, _) => lanes.push(intern(interner, column)?.into()),
+            (KeyCodec::Interned { interner, .. }, _) => {
+                lanes.push(intern(interner, column, &crate::all(column.len()))?.into())
+            }
             (KeyCodec::Number { .. }, _) => {
                 let (nulls, values) = column.flatten().split_nulls();
                 let values = nulls
@@ -104,16 +106,16 @@ impl<'a> KeyEncoder<'a> {
     }
 }
 
-fn intern(interner: &Interner, column: &Column) -> Result<Vec<u32>> {
+fn intern(interner: &Interner, column: &Column, rows: &[u32]) -> Result<Vec<u32>> {
     if let Column::Strings(strings) = column {
-        return interner.intern(strings);
+        return interner.intern(strings, rows);
     }
     let mut plain_values = StringsBuilder::default();
-    for row in 0..column.len() {
-        plain::write(column, row, plain_values.writer());
+    for row in rows {
+        plain::write(column, *row as usize, plain_values.writer());
         plain_values.end_row();
     }
-    interner.intern(&plain_values.finish())
+    interner.intern(&plain_values.finish(), &crate::all(rows.len()))
 }
 
 /// All NULLs must make the same key, whatever lies under them.

@@ -53,11 +53,13 @@ pub struct GroupTable {
     keys: Vec<u64>,
     /// Zero, or a group's number plus one.
     slots: Vec<u32>,
+    /// Whether nearly all keys of the last call were new, or nearly none.
+    is_predictable: bool,
 }
 
 impl GroupTable {
     pub fn new(words: usize) -> Self {
-        Self { words, len: 0, keys: Vec::new(), slots: Vec::new() }
+        Self { words, len: 0, keys: Vec::new(), slots: Vec::new(), is_predictable: true }
     }
 
     pub fn len(&self) -> usize {
@@ -74,13 +76,18 @@ impl GroupTable {
 
     pub fn clear(&mut self) {
         self.len = 0;
-        self.slots.clear();
+        self.slots.fill(0);
     }
 
     /// Appends each key's group to `groups`.
     pub fn find_or_add(&mut self, keys: &[u64], groups: &mut Vec<u32>) {
-        self.reserve(keys.len() / self.words);
-        with_words!(self.words, N => self.probe::<N>(keys, groups));
+        let (count, before) = (keys.len() / self.words, self.len);
+        self.reserve(count);
+        with_words!(self.words, N => match self.is_predictable {
+            true => self.probe::<N, true>(keys, groups),
+            false => self.probe::<N, false>(keys, groups),
+        });
+        self.is_predictable = (self.len - before).min(count - (self.len - before)) * 8 <= count;
     }
 
     /// Makes a new group of each key, even of one that has been seen. No lookup may follow until the table is cleared.
@@ -116,9 +123,9 @@ impl GroupTable {
         }
     }
 
-    /// Whether a key is new is decided without a branch: it is written after the last group either way.
+    /// Without `BRANCH`, a key is written after the last group whether or not it is new, so nothing is mispredicted.
     #[inline(never)]
-    fn probe<const N: usize>(&mut self, keys: &[u64], groups: &mut Vec<u32>) {
+    fn probe<const N: usize, const BRANCH: bool>(&mut self, keys: &[u64], groups: &mut Vec<u32>) {
         const AHEAD: usize = 16;
         let words = if N == 0 { self.words } else { N };
         let (slots, known, hash) = (&mut self.slots[..], &mut self.keys[..], hash_key());
@@ -128,13 +135,23 @@ impl GroupTable {
         for (row, key) in keys.chunks_exact(words).enumerate() {
             prefetch(slots, groups.get(row + AHEAD).map_or(0, |slot| *slot as usize));
             let mut slot = groups[row] as usize;
-            known[len * words..][..words].copy_from_slice(key);
+            if !BRANCH {
+                known[len * words..][..words].copy_from_slice(key);
+            }
             groups[row] = loop {
-                let is_new = slots[slot] == 0;
-                let group = select_unpredictable(is_new, len, (slots[slot] as usize).wrapping_sub(1));
+                let (is_new, old) = (slots[slot] == 0, (slots[slot] as usize).wrapping_sub(1));
+                if BRANCH && is_new {
+                    known[len * words..][..words].copy_from_slice(key);
+                    len += 1;
+                    slots[slot] = len as u32;
+                    break len as u32 - 1;
+                }
+                let group = if BRANCH { old } else { select_unpredictable(is_new, len, old) };
                 if known[group * words..][..words].iter().zip(key).fold(0, |differs, (a, b)| differs | (a ^ b)) == 0 {
-                    slots[slot] = group as u32 + 1;
-                    len += usize::from(is_new);
+                    if !BRANCH {
+                        slots[slot] = group as u32 + 1;
+                        len += usize::from(is_new);
+                    }
                     break group as u32;
                 }
                 slot = (slot + 1) & mask;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use staffa_columns::{Buffer, Column, Direction, gather, positions, sort_prefixes};
-use staffa_expr::{Evaluator, Expr};
+use staffa_expr::{Evaluator, Expr, Memo};
 use staffa_plan::{FastPaths, SortKey};
 use staffa_types::{Field, Result};
 
@@ -32,14 +32,20 @@ struct Condition {
 
 enum Test {
     Expr(Evaluator),
-    TopN(Arc<Cutoff>, Direction),
+    /// What it remembers of a dictionary may be from an earlier cutoff, which only lets more rows through.
+    TopN(Arc<Cutoff>, Direction, Memo),
 }
 
 impl Test {
     fn mask(&mut self, input: &dyn Fn(usize) -> Column, first_input: usize, rows: usize) -> Result<Buffer<u8>> {
         match self {
             Self::Expr(evaluator) => Ok(evaluator.evaluate_with(input, rows)?[0].mask()),
-            Self::TopN(cutoff, direction) => Ok(cutoff.mask(&sort_prefixes(&input(first_input), *direction).0).into()),
+            Self::TopN(cutoff, direction, memo) => {
+                let test = |values: Column| Ok(Column::from(cutoff.mask(&sort_prefixes(&values, *direction).0)));
+                let values = input(first_input);
+                let remembered = if let Column::Coded(coded) = &values { memo.evaluate(coded, &test) } else { None };
+                Ok(remembered.map_or_else(|| test(values), Ok)?.mask())
+            }
         }
     }
 }
@@ -55,7 +61,8 @@ impl Filters {
             |filter: &Expr| Evaluator::new(std::slice::from_ref(filter), fast_paths.evaluate_on_dictionaries);
         let written =
             filters.iter().map(|filter| (filter.inputs().to_vec(), Test::Expr(evaluator(filter)), filter.size()));
-        let top_n = top_n.map(|(key, cutoff)| (vec![key.column], Test::TopN(cutoff, key.direction), 3));
+        let top_n =
+            top_n.map(|(key, cutoff)| (vec![key.column], Test::TopN(cutoff, key.direction, Memo::default()), 3));
         let conditions = written.chain(top_n).enumerate().map(|(position, (inputs, test, size))| {
             let width =
                 |column: &usize| fields[*column].data_type.base().primitive().map_or(32, |number| number.width());

@@ -45,11 +45,11 @@ impl ColumnReader for Reader<'_> {
         let len = self.overview.granule_rows(granule);
         let mask = match &mut self.root {
             Node::Numbers { primitive, stream } => {
-                stream.chunk(granule, *primitive, len)?.test(&mut |values| Ok(test(values.into())?.to_vec()))?
+                stream.chunk(granule, *primitive, len, None)?.test(&mut |values| Ok(test(values.into())?.to_vec()))?
             }
             Node::Strings { nulls: None, codes, pages } => {
                 let mut test_codes = |codes| Ok(test(pages.look_up(granule, &Column::Numbers(codes), None)?)?.to_vec());
-                codes.chunk(granule, Primitive::U32, len)?.test(&mut test_codes)?
+                codes.chunk(granule, Primitive::U32, len, None)?.test(&mut test_codes)?
             }
             _ => None,
         };
@@ -81,17 +81,17 @@ impl<'a> Node<'a> {
     /// The granule holds `len` values at this level.
     fn read(&mut self, granule: usize, len: usize, rows: Option<&[u32]>) -> Result<Column> {
         let null_map = |stream: &mut Stream<'_>| -> Result<Buffer<u8>> {
-            Ok(stream.chunk(granule, Primitive::U8, len)?.column(rows).mask())
+            Ok(stream.chunk(granule, Primitive::U8, len, rows)?.column(rows).mask())
         };
         Ok(match self {
-            Self::Numbers { primitive, stream } => stream.chunk(granule, *primitive, len)?.column(rows),
+            Self::Numbers { primitive, stream } => stream.chunk(granule, *primitive, len, rows)?.column(rows),
             Self::Strings { nulls, codes, pages } => {
                 let nulls = nulls.as_mut().map(null_map).transpose()?;
-                pages.look_up(granule, &codes.chunk(granule, Primitive::U32, len)?.column(rows), nulls)?
+                pages.look_up(granule, &codes.chunk(granule, Primitive::U32, len, rows)?.column(rows), nulls)?
             }
             Self::Nullable { nulls, values } => Column::nullable(null_map(nulls)?, values.read(granule, len, rows)?),
             Self::Array { sizes, elements } => {
-                let mut offsets = running_totals(0, sizes.chunk(granule, Primitive::U64, len)?.decode().values());
+                let mut offsets = running_totals(0, sizes.chunk(granule, Primitive::U64, len, rows)?.decode().values());
                 let total = offsets[len] as usize;
                 let picked = rows.filter(|_| u32::try_from(total).is_ok()).map(|rows| {
                     let (mut picked, mut ends) = (Vec::new(), vec![0]);

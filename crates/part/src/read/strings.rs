@@ -10,11 +10,8 @@ use staffa_codecs::read_string_page;
 use staffa_columns::{Buffer, Column, Dictionary, Strings, StringsBuilder};
 use staffa_types::Result;
 
-use super::stream::Stream;
+use super::stream::{MANY_ROWS, Stream};
 use crate::cache::Entry;
-
-/// A read of this many rows is taken for part of a scan.
-const MANY_ROWS: usize = 1024;
 
 pub struct Pages<'a> {
     stream: Stream<'a>,

@@ -4,7 +4,7 @@
 //! the memory of writing, merging and reading, whatever the size of the part.
 
 use hashbrown::HashMap;
-use staffa_columns::{CodeMap, Column, StringSet, Strings, hash_bytes};
+use staffa_columns::{CodeMap, Column, StringSet};
 use staffa_types::Result;
 
 use super::stream::StreamWriter;
@@ -33,11 +33,14 @@ impl DictionaryWriter {
                 codes.resize(codes.len() + constant.rows, entries.insert(constant.value.strings().get(0)));
             }
             Column::Coded(coded) => {
-                let mut find =
-                    |missing: Vec<u32>| Ok(insert_all(entries, &coded.dictionary.values().strings().take(&missing)));
+                let theirs = coded.dictionary.values().strings();
+                let mut find = |missing: Vec<u32>| Ok(entries.insert_rows(theirs, &missing, &theirs.hashes(&missing)));
                 codes.extend(self.translations.entry(coded.dictionary.id()).or_default().translate(coded, &mut find)?);
             }
-            _ => codes.extend(insert_all(entries, column.strings())),
+            _ if column.strings().byte_range().is_empty() => {
+                codes.resize(codes.len() + column.len(), entries.insert(b""))
+            }
+            _ => codes.extend(entries.insert_all(column.strings())),
         }
         Ok(())
     }
@@ -84,14 +87,4 @@ impl DictionaryWriter {
         self.counted_in.clear();
         Ok(())
     }
-}
-
-fn insert_all(entries: &mut StringSet, strings: &Strings) -> Vec<u32> {
-    if strings.byte_range().is_empty() {
-        return vec![entries.insert(b""); strings.len()];
-    }
-    let hashes: Vec<u64> = strings.iter().map(hash_bytes).collect();
-    let mut codes: Vec<u32> = (0..strings.len() as u32).collect();
-    entries.insert_rows(strings, &hashes, &codes.clone(), |row, code| codes[row] = code);
-    codes
 }

@@ -1,0 +1,98 @@
+//! Merging some partitions of many runs into one table.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use staffa_columns::{Builder, Column, prefetch_start};
+use staffa_expr::Groups;
+use staffa_types::Result;
+
+use super::accumulator::Feed;
+use super::grouping::{Grouping, Groupset};
+use super::run::{Payload, Run};
+
+/// A run's share of a partition is too short for the processor to see it coming, so it is asked for this many runs ahead.
+const AHEAD: usize = 2;
+
+/// The keys are found first. The states follow one aggregate at a time, so that those that turn out not to be needed are
+/// never computed.
+pub struct Merge<'a> {
+    /// Each run with its entries in these partitions.
+    shares: Vec<(&'a Run, Range<usize>)>,
+    /// The group of each entry, run after run.
+    groups: Vec<u32>,
+}
+
+impl<'a> Merge<'a> {
+    pub fn new(grouping: &Grouping, runs: &'a [Run], partitions: Range<usize>, into: &mut Groupset) -> Self {
+        /// The entries may have far fewer keys, so beyond this the table grows as it needs to.
+        const GROUPS_EXPECTED: usize = 1 << 15;
+        let words = grouping.layout.words();
+        let shares: Vec<_> = runs.iter().map(|run| (run, run.entries(&partitions))).collect();
+        let keys = |(run, entries): &(&'a Run, Range<usize>)| &run.keys[entries.start * words..entries.end * words];
+        let entries: usize = shares.iter().map(|(_, entries)| entries.len()).sum();
+        into.table.reserve(entries.min(GROUPS_EXPECTED));
+        let mut groups = Vec::with_capacity(entries);
+        for (index, share) in shares.iter().enumerate() {
+            prefetch_start(shares.get(index + AHEAD).map(keys).unwrap_or_default());
+            into.table.find_or_add(keys(share), &mut groups);
+        }
+        Self { shares, groups }
+    }
+
+    pub fn apply(&self, aggregate: usize, into: &mut Groupset) -> Result<()> {
+        let states = &mut into.states[aggregate];
+        states.resize(into.table.len());
+        let (mut rest, mut from, mut done) = (&self.groups[..], Vec::new(), 0);
+        let same_feeds = |(a, _): &(&Run, _), (b, _): &(&Run, _)| match (&a.payload, &b.payload) {
+            (Payload::Rows { feeds: a, .. }, Payload::Rows { feeds: b, .. }) => Arc::ptr_eq(a, b),
+            _ => false,
+        };
+        for shares in self.shares.chunk_by(same_feeds) {
+            if let Some((Run { payload: Payload::States(later), .. }, entries)) = self.shares.get(done + AHEAD) {
+                later[aggregate].prefetch(entries.clone());
+            }
+            done += shares.len();
+            let groups;
+            (groups, rest) = rest.split_at(shares.iter().map(|(_, entries)| entries.len()).sum());
+            match (&shares[0].0.payload, &shares[0].1) {
+                _ if groups.is_empty() => {}
+                (Payload::States(theirs), entries) => {
+                    from.clear();
+                    from.extend(entries.start as u32..entries.end as u32);
+                    states.merge(groups, &theirs[aggregate], &from)?;
+                }
+                (Payload::Rows { feeds, columns }, _) => {
+                    if let Some(feed) = feeds.iter().find(|feed| feed.aggregate == aggregate) {
+                        states.update(Groups::Each(groups), feed, &join(shares, feed, columns, groups.len()))?;
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The rows of all the shares, in the columns that `feed` reads. The other columns are only placeholders.
+fn join(shares: &[(&Run, Range<usize>)], feed: &Feed, first: &[Column], rows: usize) -> Vec<Column> {
+    let mut joined = first.to_vec();
+    for position in feed.arguments.iter().chain(&feed.filter) {
+        let pieces = || {
+            shares.iter().filter_map(|(run, entries)| match &run.payload {
+                Payload::Rows { columns, .. } => Some((&columns[*position], entries.clone())),
+                Payload::States(_) => None,
+            })
+        };
+        for (column, entries) in pieces() {
+            if let Column::Numbers(numbers) = column {
+                let width = numbers.primitive().width();
+                prefetch_start(&numbers.bytes()[entries.start * width..entries.end * width]);
+            }
+        }
+        let mut builder = Builder::like(&first[*position]);
+        builder.reserve(rows);
+        pieces().for_each(|(column, entries)| builder.append_range(column, entries));
+        joined[*position] = builder.finish();
+    }
+    joined
+}
