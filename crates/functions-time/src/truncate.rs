@@ -2,7 +2,7 @@
 
 use staffa_columns::Column;
 use staffa_expr::{Bounding, Call, Resolved, Scalar};
-use staffa_text::calendar::{SECONDS_PER_DAY, civil_from_days, days_from_civil};
+use staffa_text::calendar::{SECONDS_PER_DAY, civil_from_days, days_from_civil, stored_range};
 use staffa_types::IntervalUnit::{self, *};
 use staffa_types::{DataType, Result, bail};
 
@@ -198,14 +198,14 @@ fn by_calendar(moments: Moments, period: Period, result: DataType) -> Resolved {
     moments.rising(result.clone(), move |column| {
         let days = period.first_days(&moments.days(column));
         if matches!(result, DataType::Date | DataType::Date32) {
-            return store(days.into(), 0, &result);
+            return store_nearest(days.into_iter().map(i64::from), &result);
         }
         let midnights = days.iter().map(|day| i64::from(*day) * SECONDS_PER_DAY);
         let instants: Vec<i64> = match moments.zone.fixed_offset() {
             Some(offset) => midnights.map(|local| local - i64::from(offset)).collect(),
             None => midnights.map(|local| moments.zone.first_instant(local)).collect(),
         };
-        store(instants.into(), result.scale(), &result)
+        store_nearest(instants.into_iter(), &result)
     })
 }
 
@@ -232,7 +232,7 @@ fn by_clock(moments: Moments, unit: IntervalUnit, step: i64, result: DataType) -
             (false, true) => second.saturating_sub(local.rem_euclid(step)),
             (false, false) => second.saturating_sub(second.rem_euclid(step)),
         };
-        store(seconds.iter().zip(&locals).map(floor).collect::<Vec<_>>().into(), stored.scale(), &stored)
+        store_nearest(seconds.iter().zip(&locals).map(floor), &stored)
     };
     if is_from_midnight && follows_clock {
         return moments.rising(result, kernel);
@@ -243,14 +243,20 @@ fn by_clock(moments: Moments, unit: IntervalUnit, step: i64, result: DataType) -
         // A change of the clocks may not be a whole step, but no time moves forward, or back by a step.
         let stored = result.clone();
         Bounding::Custom(Box::new(move |arguments, _| {
-            let least = if is_narrow { 0 } else { i64::MIN };
-            let low: Vec<_> =
-                moments.seconds(&arguments[0].low).iter().map(|low| low.saturating_sub(step).max(least)).collect();
-            let high = moments.seconds(&arguments[0].high);
-            Ok((store(low.into(), stored.scale(), &stored)?, store(high.into(), stored.scale(), &stored)?))
+            let (low, high) = (moments.seconds(&arguments[0].low), moments.seconds(&arguments[0].high));
+            let low = low.iter().map(|low| low.saturating_sub(step));
+            Ok((store_nearest(low, &stored)?, store_nearest(high.iter().copied(), &stored)?))
         }))
     };
     Resolved::new(result, move |arguments, _| kernel(&arguments[0])).bounding(bounding)
+}
+
+/// Stores days or seconds. As in ClickHouse, one that the type cannot hold becomes the nearest that it can: the default
+/// Date is a Thursday, and `toMonday(toDate(0))` is 1970-01-01.
+fn store_nearest(values: impl Iterator<Item = i64>, result: &DataType) -> Result<Column> {
+    let (range, unit) = (stored_range(result), 10i128.pow(result.scale().into()));
+    let (least, most) = ((range.start() / unit) as i64, (range.end() / unit) as i64);
+    store(values.map(|value| value.clamp(least, most)).collect::<Vec<_>>().into(), result.scale(), result)
 }
 
 fn floor_narrow(seconds: &[u32], offset: u32, step: u32) -> Vec<u32> {

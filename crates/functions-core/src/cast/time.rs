@@ -30,7 +30,9 @@ pub(super) fn convert(column: &Column, from: &DataType, to: &DataType, zone: Opt
         (false, true) => {
             let zone = zone.unwrap_or(from.zone());
             let days = if is_instant(from) {
-                local_days(&seconds(column, from.scale()), zone)
+                // West of Greenwich the default DateTime is in 1969, and its Date is the default Date.
+                let least = if matches!((from, to), (DataType::DateTime(_), DataType::Date)) { 0 } else { i64::MIN };
+                local_days(&seconds(column, from.scale()), zone, least)
             } else {
                 let numbers = to_scaled(column, from.scale(), 0, Primitive::I64, &limits(Primitive::I64))?;
                 let is_day = |number: i64| i128::from(number) <= *allowed.end();
@@ -50,7 +52,7 @@ fn seconds(instants: &Column, scale: u8) -> Column {
     if scale == 0 { instants.clone() } else { each(instants, |ticks| ticks.div_euclid(unit)) }
 }
 
-fn local_days(seconds: &Column, zone: Zone) -> Column {
+fn local_days(seconds: &Column, zone: Zone, least: i64) -> Column {
     if zone.fixed_offset() == Some(0) && seconds.numbers().primitive() == Primitive::U32 {
         return seconds.values::<u32>().iter().map(|second| second / SECONDS_PER_DAY as u32).collect::<Vec<_>>().into();
     }
@@ -59,7 +61,7 @@ fn local_days(seconds: &Column, zone: Zone) -> Column {
         if !(span.start..span.end).contains(&second) {
             span = zone.span_at(second);
         }
-        second.saturating_add(span.offset.into()).div_euclid(SECONDS_PER_DAY)
+        second.saturating_add(span.offset.into()).div_euclid(SECONDS_PER_DAY).max(least)
     })
 }
 
