@@ -1,0 +1,17 @@
+CREATE TABLE t (id UInt8, k UInt8, i Int16, n Nullable(Int32), f Nullable(Float64), x Decimal(9, 2), s LowCardinality(Nullable(String)), d Date, a Array(UInt8)) ENGINE = MergeTree ORDER BY id;
+INSERT INTO t VALUES (1, 0, -5, NULL, 1.5, 1.25, 'b', '2024-01-02', [1]), (2, 0, 7, 4, NULL, -3.5, NULL, '2023-01-01', []), (3, 0, 7, 4, 2.5, 1.25, 'a', '2024-01-02', [1]), (4, 0, 3, -2, -1, 9, 'a', '2025-05-05', [0, 2]), (5, 1, 0, NULL, NULL, 0, NULL, '1970-01-01', []), (6, 2, 32767, 2147483647, 8, 0.01, '', '2149-06-06', [255]);
+SELECT n, count(), sum(id) FROM t GROUP BY n ORDER BY n;
+SELECT f, count(), sum(id) FROM t GROUP BY f ORDER BY f;
+SELECT s, count(), sum(id) FROM t GROUP BY s ORDER BY s;
+SELECT x, count(), sum(id) FROM t GROUP BY x ORDER BY x;
+SELECT a, count(), sum(id) FROM t GROUP BY a ORDER BY a;
+SELECT (n, s), count(), sum(id) FROM t GROUP BY (n, s) ORDER BY (n, s);
+SELECT n, s, d, count(), sum(id) FROM t GROUP BY n, s, d ORDER BY n, s, d;
+SELECT i, i + 1, i % 2, count(), sum(id) FROM t GROUP BY i, i + 1, i % 2 ORDER BY i, i + 1, i % 2;
+SELECT k, a, f, count(), sum(id) FROM t GROUP BY k, a, f ORDER BY k, a, f;
+SELECT toUInt128(k), toInt128(i), x, count(), sum(id) FROM t GROUP BY toUInt128(k), toInt128(i), x ORDER BY toUInt128(k), toInt128(i), x;
+SELECT n IS NULL, count(), sum(id) FROM t GROUP BY n IS NULL ORDER BY n IS NULL;
+SELECT lower(s), length(s), count(), sum(id) FROM t GROUP BY lower(s), length(s) ORDER BY lower(s), length(s);
+SELECT count() FROM t GROUP BY NULL;
+SELECT k + 1, 'c' FROM t GROUP BY k HAVING min(i) >= 0 ORDER BY sum(i) DESC;
+SELECT count() FROM t GROUP BY if(id % 2, nan, 1) ORDER BY 1;

@@ -1,0 +1,14 @@
+CREATE TABLE t (n Int32, s String, d Date, m Nullable(Float64), a Array(UInt8), x Decimal(9, 2)) ENGINE = MergeTree ORDER BY n;
+SELECT * FROM t FORMAT TSVWithNamesAndTypes;
+SELECT count(), sum(n), avg(n), min(s), max(d), any(a), sum(m), min(m), count(m), uniqExact(s), groupArray(n), argMax(s, n), sum(x), varPop(n) FROM t;
+SELECT count(), sum(n + 1), sum(m + 1) FROM t WHERE n > 0;
+SELECT s, count() FROM t GROUP BY s;
+SELECT count() FROM t GROUP BY 'a';
+SELECT DISTINCT s FROM t ORDER BY s LIMIT 3;
+SELECT count() FROM t HAVING count() > 0;
+SELECT 1 IN (SELECT n FROM t), (SELECT s FROM t);
+INSERT INTO t SELECT * FROM t;
+OPTIMIZE TABLE t FINAL;
+SELECT count() FROM t;
+SELECT 1 WHERE NULL;
+SELECT count() WHERE 0;

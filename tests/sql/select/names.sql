@@ -1,0 +1,13 @@
+SELECT b + 1 AS c, a + 1 AS b, 1 AS a;
+SELECT number + 1 AS number FROM numbers(3) WHERE number > 1 ORDER BY number;
+SELECT (1 AS x) + x, x;
+SELECT sum(number) AS number FROM numbers(4);
+SELECT number % 2 AS k, count() AS n FROM numbers(5) GROUP BY k HAVING n > 2;
+SELECT number % 2, max(number) FROM numbers(5) GROUP BY 1 ORDER BY 2;
+SELECT number % 2, max(number) FROM numbers(5) GROUP BY ALL ORDER BY ALL;
+SELECT * EXCEPT b FROM (SELECT 1 AS a, 2 AS b, 3 AS c);
+SELECT t.*, `a b` FROM (SELECT 1 AS `a b`) t FORMAT TSVWithNames;
+SELECT 1, -1, 1.5, 'a', NULL, [1, 2], (1, 'a'), true, 1 + 2, -number, NOT number, number IN (1, 2) FROM numbers(1) FORMAT TSVWithNamesAndTypes;
+SELECT count(*), COUNT(), sum(DISTINCT number), count(DISTINCT number), SUM(number) FROM numbers(3) FORMAT TSVWithNames;
+SELECT number BETWEEN 1 AND 2, number IS NULL, 'a' || 'b', 'a' LIKE 'b', [1][1], number > 0 ? 1 : 2, CAST(1 AS String), 1::Int8, CASE WHEN 1 THEN 2 END FROM numbers(1) FORMAT TSVWithNames;
+SELECT 1 AS a, a + 1, a, toDate('2024-01-01') + INTERVAL 1 DAY FORMAT TSVWithNames;

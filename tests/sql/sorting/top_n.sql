@@ -1,0 +1,16 @@
+CREATE TABLE t (id UInt32, f Nullable(Float64), s String, a Array(Int8), x Decimal(38, 2), l LowCardinality(Nullable(String))) ENGINE = MergeTree ORDER BY id SETTINGS index_granularity = 128;
+INSERT INTO t SELECT number, multiIf(number % 9000 = 8999, NULL, number % 7000 = 6999, nan, number = 15000, -inf, intHash32(number) % 5000 - 2500), concat('https://example.com/a/long/common/prefix/', toString(intHash32(number) % 9000)), [number % 3 - 1, number % 101], intHash32(number) % 777 - 300, nullIf(toString(number % 5), '2') FROM numbers(20000);
+SELECT * FROM t ORDER BY f, id LIMIT 5;
+SELECT * FROM t ORDER BY f DESC, id LIMIT 5;
+SELECT * FROM t ORDER BY f NULLS FIRST, id LIMIT 5;
+SELECT * FROM t ORDER BY f DESC NULLS FIRST, id LIMIT 5;
+SELECT * FROM t ORDER BY s, id LIMIT 5;
+SELECT * FROM t ORDER BY s DESC, id LIMIT 5;
+SELECT * FROM t ORDER BY a DESC, id LIMIT 5;
+SELECT * FROM t ORDER BY x, s DESC, id LIMIT 5;
+SELECT * FROM t ORDER BY l DESC NULLS FIRST, f, id LIMIT 5;
+SELECT * FROM t ORDER BY (l, x), id LIMIT 5;
+SELECT * FROM t ORDER BY length(s), -f, id LIMIT 5;
+SELECT s FROM t WHERE l = '3' ORDER BY id DESC LIMIT 2 OFFSET 1000;
+SELECT id FROM t ORDER BY f, id LIMIT 10 OFFSET 19994;
+SELECT id FROM t ORDER BY 'a', NULL, id DESC LIMIT 1;
