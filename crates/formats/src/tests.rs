@@ -185,6 +185,8 @@ fn bad_input_says_where_it_is() {
         ("CSV", "1,x\r2,y\r", "in column b: in row 1"),
         ("TSV", "1\tx\n2\n", "found 1 in '2\\n': in row 2"),
         ("TSV", "1\tx\ty\n", "in row 1"),
+        ("CSV", "1,x\n,\r\n", "for a default: in column a: in row 2"),
+        ("TSVWithNames", "a\tb\r1\tx\r", "a carriage return alone: 'a\\tb\\r1\\tx\\r'"),
         ("CSVWithNames", "a,bb\n1,x", "in the header"),
         ("JSONEachRow", r#"{"a":1}{"a":1,"bb":"x"}"#, "in row 2"),
         ("JSONEachRow", r#"{"a":1,"a":2}"#, "in row 1"),
@@ -270,6 +272,10 @@ fn schemas_are_inferred_and_then_read() {
             "c1 Int64?, c2 Float64?, c3 String?, c4 String?, c5 Bool?, c6 Date?, c7 DateTime?, c8 Array(Int64?), c9 String?, \
              c10 String?",
         ),
+        ("CSV", "1.2E+03,1e-05,TRUE\n1,1,False", "c1 Float64?, c2 Float64?, c3 Bool?"),
+        ("CSV", "a,b,\nx,1,\n", "a String?, b Int64?,  String?"),
+        ("CSV", "x,\ny,1\n", "c1 String?, c2 Int64?"),
+        ("TSV", "a\tb\nx\t\ny\t1\n", "a String?, b Int64?"),
         ("CSV", "a,b\nx,y", "c1 String?, c2 String?"),
         ("CSV", "a,b\nx,1\nz,\n", "a String?, b Int64?"),
         ("CSV", "a,b\nString,UInt8\nx,1", "a String, b UInt8"),
@@ -286,6 +292,15 @@ fn schemas_are_inferred_and_then_read() {
             fields.iter().map(|field| format!("{} {}", field.name, brief(&field.data_type))).collect();
         assert_eq!(described.join(", "), expected);
         assert!(read(format, input, ReadRequest::new(&fields), &FormatSettings::default()).unwrap().1[0].rows > 0);
+    }
+}
+
+#[test]
+fn the_wrong_separator_is_named() {
+    for (format, text, separator) in [("CSV", "a;b\n1;2\n", "';'"), ("TSVWithNames", "a,b\n1,2\n", "','")] {
+        let (format, mut input) = (Format::from_name(format).unwrap(), stream(text.as_bytes()));
+        let error = infer_schema(format, &mut input, &FormatSettings::default(), &parse_type).unwrap_err();
+        assert!(error.message().contains(separator), "{error}");
     }
 }
 

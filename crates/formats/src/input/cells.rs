@@ -93,6 +93,10 @@ impl Dialect {
         matches!(self.syntax, Syntax::Csv { .. })
     }
 
+    pub fn delimiter(&self) -> u8 {
+        if let Syntax::Csv { delimiter } = self.syntax { delimiter } else { b'\t' }
+    }
+
     #[inline]
     pub fn is_null(&self, cell: Cell<'_>) -> bool {
         cell.raw.first() == self.null.as_bytes().first() && cell.raw == self.null.as_bytes() && !cell.is_quoted
@@ -177,6 +181,9 @@ impl Framing for Syntax {
     }
 
     fn is_last_row(&mut self, rest: &[u8]) -> Result<bool> {
+        if memchr(b'\r', rest.trim_ascii_end()).is_some() && !matches!(self, Self::Csv { .. }) {
+            bail!(INCORRECT_DATA, "Lines must end in a line feed, not a carriage return alone: {}", excerpt(rest));
+        }
         Ok(!rest.is_empty())
     }
 }
@@ -190,6 +197,12 @@ impl<'a> Cells<'a> {
     /// Before any cell is taken: whether the line is empty.
     pub fn is_blank(&self) -> bool {
         self.rest.is_some_and(<[u8]>::is_empty)
+    }
+
+    /// Before any cell is taken: whether the line has nothing but this delimiter, as a spreadsheet's empty row does.
+    #[inline]
+    pub fn has_only(&self, delimiter: u8) -> bool {
+        self.rest.is_some_and(|text| text.iter().all(|byte| *byte == delimiter))
     }
 
     #[inline]

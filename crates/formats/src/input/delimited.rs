@@ -81,6 +81,19 @@ impl Parser {
             .is_ok_and(|cells| cells.len() == self.order.len() && cells.iter().zip(&self.order).all(matches))
     }
 
+    /// A row of empty cells is data only if the columns can hold that. Otherwise it would become a made-up row of zeros.
+    #[cold]
+    fn check_empty_row(&self, targets: &[Target]) -> Result<()> {
+        let mut given = self.order.iter().flatten().map(|index| &targets[*index]);
+        let Some(target) =
+            given.find(|target| target.needs_value && *target.field.data_type.base() != DataType::String)
+        else {
+            return Ok(());
+        };
+        Err(target
+            .locate(error!(INCORRECT_DATA, "The row has only empty fields. Remove it, or write \\N for a default")))
+    }
+
     #[inline]
     fn parse_cell(&self, cell: Cell<'_>, index: usize, columns: &mut Columns<'_>) -> Result<()> {
         let Target { field, parser, .. } = &columns.targets[index];
@@ -114,6 +127,9 @@ impl RowParser for Parser {
         let (mut cells, expected) = (self.dialect.cells(text), self.order.len());
         if expected > 1 && cells.is_blank() {
             return Ok(false);
+        }
+        if expected > 1 && cells.has_only(self.dialect.delimiter()) {
+            self.check_empty_row(columns.targets)?;
         }
         for (count, target) in self.order.iter().enumerate() {
             let cell = cells.next().ok_or_else(|| {

@@ -102,13 +102,14 @@ impl Guess {
         if matches!(unsigned, [b'0', b'0'..=b'9', ..]) {
             return Some(Self::Mixed);
         }
-        let is_float = || {
-            (allow_exponent || !word.iter().any(|byte| matches!(byte, b'e' | b'E'))) && parse_float::<f64>(word).is_ok()
-        };
+        // `12E4` may well be a code, but `1.2E+05` and `1e-05` are how spreadsheets and programs write numbers.
+        let could_be_code =
+            unsigned.iter().any(|byte| matches!(byte, b'e' | b'E')) && unsigned.iter().all(u8::is_ascii_alphanumeric);
+        let is_float = || (allow_exponent || !could_be_code) && parse_float::<f64>(word).is_ok();
         match parse_integer::<i128>(word) {
             Ok(value) if (i64::MIN.into()..=u64::MAX.into()).contains(&value) => Some(Self::Integer(value, value)),
             Ok(_) | Err(Refusal::OutOfRange) => Some(Self::Mixed),
-            _ if matches!(word, b"true" | b"false") => Some(Self::Bool),
+            _ if word.eq_ignore_ascii_case(b"true") || word.eq_ignore_ascii_case(b"false") => Some(Self::Bool),
             _ => is_float().then_some(Self::Float),
         }
     }

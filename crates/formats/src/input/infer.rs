@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use memchr::memchr_iter;
 use staffa_columns::BATCH_ROWS;
 use staffa_text::excerpt;
 use staffa_types::{DataType, Field, Result, bail};
@@ -92,7 +93,11 @@ fn delimited(
     let (names, first) = (dialect.strings(first_row)?, guess_row(first_row)?);
     let named =
         |types: Vec<DataType>| names.iter().zip(types).map(|(name, data_type)| Field::new(name, data_type)).collect();
-    let could_be_names = dialect.detect_header && first.iter().all(|guess| *guess == Guess::String);
+    // One name may be empty: that of an index column, or what follows a trailing separator.
+    let unnamed = names.iter().position(String::is_empty);
+    let could_be_names = dialect.detect_header
+        && first.iter().enumerate().all(|(index, guess)| *guess == Guess::String || Some(index) == unnamed);
+    let mut separators = OtherSeparators::new(first_row, names.len());
     cutter.skip_row()?;
 
     if dialect.header == Header::NamesAndTypes || (dialect.header == Header::None && could_be_names) {
@@ -111,6 +116,7 @@ fn delimited(
     let mut columns = vec![Guess::Unknown; names.len()];
     sample(cutter, most_rows, &mut |text| {
         let row = guess_row(text)?;
+        separators.see(text);
         if row.len() != columns.len() && !dialect.cells(text).is_blank() {
             let (expected, found) = (columns.len(), row.len());
             bail!(CANNOT_EXTRACT_TABLE_STRUCTURE, "Expected {expected} fields, but found {found} in {}", excerpt(text));
@@ -122,15 +128,54 @@ fn delimited(
     })?;
     // As in ClickHouse, a row of strings is a header if some column below it is not strings.
     let types: Vec<_> = columns.iter().map(Guess::literal_type).collect();
-    if dialect.header != Header::None || (could_be_names && types.iter().any(|t| *t.base() != DataType::String)) {
+    if *types[0].base() == DataType::String {
+        separators.check()?;
+    }
+    let differs = |(guess, below): (&Guess, &DataType)| *guess == Guess::String && *below.base() != DataType::String;
+    if dialect.header != Header::None || (could_be_names && first.iter().zip(&types).any(differs)) {
         return Ok(named(types));
     }
     columns.iter_mut().zip(first).for_each(|(column, guess)| column.add(guess, false));
     Ok(columns.iter().zip(1..).map(|(guess, number)| Field::new(format!("c{number}"), guess.literal_type())).collect())
 }
 
+/// Notices a file that reads as one column only because its fields are separated by something else.
+struct OtherSeparators {
+    /// Those that every row so far has had, at least as often as the first.
+    candidates: Vec<(u8, usize)>,
+    has_second_row: bool,
+}
+
+impl OtherSeparators {
+    fn new(first_row: &[u8], fields: usize) -> Self {
+        let is_one_quoted_cell = first_row.starts_with(b"\"") && first_row.trim_ascii_end().ends_with(b"\"");
+        let is_doubtful = fields == 1 && !is_one_quoted_cell && !first_row.starts_with(b"{");
+        let counts = b",;\t|".iter().map(|byte| (*byte, memchr_iter(*byte, first_row).count()));
+        Self { candidates: counts.filter(|(_, count)| is_doubtful && *count > 0).collect(), has_second_row: false }
+    }
+
+    fn see(&mut self, row: &[u8]) {
+        if !row.trim_ascii().is_empty() {
+            self.has_second_row = true;
+            self.candidates.retain(|(byte, count)| memchr_iter(*byte, row).count() >= *count);
+        }
+    }
+
+    fn check(&self) -> Result<()> {
+        match self.candidates.first() {
+            Some((byte, _)) if self.has_second_row => bail!(
+                CANNOT_EXTRACT_TABLE_STRUCTURE,
+                "The input reads as one column, but every row contains {}. If that separates the fields, read it as CSV \
+                 with format_csv_delimiter; if not, give the structure",
+                excerpt(&[*byte])
+            ),
+            _ => Ok(()),
+        }
+    }
+}
+
 fn guess_cell(dialect: &Dialect, cell: Cell<'_>) -> Result<Guess> {
-    if dialect.is_null(cell) || (dialect.is_csv() && cell.raw.is_empty() && !cell.is_quoted) {
+    if dialect.is_null(cell) || (cell.raw.is_empty() && !cell.is_quoted) {
         return Ok(Guess::Unknown);
     }
     let mut scratch = Vec::new();

@@ -1,5 +1,6 @@
 //! Parquet, through the `parquet` crate's Arrow reader and writer.
 
+mod check;
 mod from_arrow;
 mod read;
 mod to_arrow;

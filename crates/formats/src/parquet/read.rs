@@ -11,7 +11,7 @@ use parquet::arrow::arrow_reader::{
     ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReader, ParquetRecordBatchReaderBuilder,
 };
 use parquet::arrow::{ArrowBinaryType, ProjectionMask};
-use parquet::basic::{Encoding, LogicalType};
+use parquet::basic::{Encoding, LogicalType, Type as Physical};
 use parquet::errors::ParquetError;
 use parquet::file::metadata::{ColumnChunkMetaData, ParquetMetaDataReader};
 use parquet::file::reader::{ChunkReader, Length};
@@ -20,6 +20,7 @@ use staffa_disk::FileReader;
 use staffa_runtime::indexed_source;
 use staffa_types::{DataType, Error, Field, Result, bail, error};
 
+use super::check::{self, decoding};
 use super::from_arrow::{self, DictionaryCache};
 use crate::input::{FileStream, check_unknown_field};
 use crate::{FormatSettings, Opened, ReadRequest};
@@ -62,19 +63,20 @@ fn unreadable(cause: impl Display) -> Error {
 fn load_footer(file: &File) -> Result<ArrowReaderMetadata, ParquetError> {
     // The column chunks refer to the schema, so the footer is decoded again with the changed one.
     let original = ParquetMetaDataReader::new().parse_and_finish(file)?;
+    check::footer(&original, file.len())?;
     let schema = super::mark_strings(original.file_metadata().schema_descr(), None)?;
     let options = ArrowReaderOptions::new().with_skip_arrow_metadata(true).with_parquet_schema(Arc::new(schema));
     ArrowReaderMetadata::load(file, options.with_arrow_binary_type(Some(ArrowBinaryType::LargeBinary)))
 }
 
 pub fn schema(file: Arc<dyn FileReader>) -> Result<Vec<Field>> {
-    let footer = load_footer(&File(file)).map_err(unreadable)?;
+    let footer = decoding(|| load_footer(&File(file))).map_err(unreadable)?;
     footer.schema().fields().iter().map(|field| Ok(Field::new(field.name(), from_arrow::data_type(field)?))).collect()
 }
 
 pub fn open(file: Arc<dyn FileReader>, request: &ReadRequest, settings: &FormatSettings) -> Result<Opened> {
     let file = File(file);
-    let footer = load_footer(&file).map_err(unreadable)?;
+    let footer = decoding(|| load_footer(&file)).map_err(unreadable)?;
     let stored = footer.schema().fields();
     let root_of = |field: &Field| stored.find(&field.name).map(|(root, _)| root);
     if let Some(unknown) = stored.iter().find(|stored| request.fields.iter().all(|field| field.name != *stored.name()))
@@ -119,7 +121,8 @@ pub fn open(file: Arc<dyn FileReader>, request: &ReadRequest, settings: &FormatS
     let groups = footer.metadata().num_row_groups() as u64;
     let scan = Arc::new(Scan { file, footer, roots, outputs, masks: request.masked() });
     let source = indexed_source(groups, move |group| {
-        let mut group = RowGroup::open(scan.clone(), group as usize).map_err(unreadable)?;
+        scan.check_times(group as usize)?;
+        let mut group = decoding(|| RowGroup::open(scan.clone(), group as usize)).map_err(unreadable)?;
         Ok(Box::new(std::iter::from_fn(move || (group.remaining > 0).then(|| group.read()))))
     });
     Ok(Opened { fields, masks: request.masked(), source })
@@ -132,6 +135,26 @@ struct Scan {
     roots: Vec<usize>,
     outputs: Vec<Output>,
     masks: Vec<usize>,
+}
+
+impl Scan {
+    fn check_times(&self, group: usize) -> Result<()> {
+        let (schema, group) = (self.footer.parquet_schema(), self.footer.metadata().row_group(group));
+        for (leaf, chunk) in group.columns().iter().enumerate() {
+            let fits = || check::int96_fits(self.file.clone(), chunk, group.num_rows().try_into()?);
+            if chunk.column_type() == Physical::INT96
+                && self.roots.contains(&schema.get_column_root_idx(leaf))
+                && !decoding(fits).map_err(unreadable)?
+            {
+                bail!(
+                    VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE,
+                    "Parquet column {} has an INT96 time outside the years 1677 to 2262, which DateTime64(9) holds",
+                    chunk.column_path()
+                );
+            }
+        }
+        Ok(())
+    }
 }
 
 struct Output {
@@ -187,7 +210,8 @@ impl RowGroup {
     }
 
     fn read(&mut self) -> Result<Batch> {
-        let (arrays, rows): (Vec<ArrayRef>, _) = match self.reader.as_mut().map(Iterator::next) {
+        let next = decoding(|| Ok(self.reader.as_mut().map(Iterator::next))).map_err(unreadable)?;
+        let (arrays, rows): (Vec<ArrayRef>, _) = match next {
             None => (Vec::new(), self.remaining.min(BATCH_ROWS)),
             Some(Some(Ok(batch))) if batch.num_rows() <= self.remaining => (batch.columns().to_vec(), batch.num_rows()),
             Some(Some(Err(cause))) => return Err(unreadable(cause)),
