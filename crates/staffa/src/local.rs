@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::io::{self, ErrorKind, IsTerminal, Read, Write};
 use std::path::PathBuf;
 
-use staffa_engine::{Engine, FileAccess, Format, Formatted, Options, Script, Stream};
+use staffa_engine::{Engine, FileAccess, Format, Formatted, Options, Script, Stream, Summary};
 use staffa_types::{Result, error};
 
 #[derive(clap::Args)]
@@ -56,17 +56,36 @@ pub fn run(mut arguments: Arguments) -> Result<()> {
 
 fn run_script(engine: &Engine, mut script: Script<'_>, arguments: &Arguments, output: &mut Stdout) -> Result<()> {
     let mut session = engine.session();
+    let (is_terminal, mut is_first) = (io::stdout().is_terminal(), true);
     while let Some(step) = script.next_step()? {
         let mut results = Formatted::new(&mut *output);
         if arguments.echo {
+            if !std::mem::take(&mut is_first) && is_terminal {
+                results.write_line(b"")?;
+            }
             results.write_line(step.text())?;
         }
         let summary = step.run(&mut session, &mut results)?;
         if arguments.time {
-            let _ = writeln!(io::stderr(), "{:.3} s, {} rows read", summary.elapsed.as_secs_f64(), summary.read_rows);
+            let _ = writeln!(io::stderr(), "{}", describe(&summary));
         }
     }
     Ok(())
+}
+
+/// As in `0.012 s, 3,000,000 rows read`.
+fn describe(summary: &Summary) -> String {
+    let mut text = format!("{:.3} s", summary.elapsed.as_secs_f64());
+    for (rows, verb) in [(summary.read_rows, "read"), (summary.written_rows, "written")] {
+        let digits = rows.to_string();
+        let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
+        match rows {
+            0 => {}
+            1 => text += &format!(", 1 row {verb}"),
+            _ => text += &format!(", {} rows {verb}", groups.join(",")),
+        }
+    }
+    text
 }
 
 /// Notes when the reader has gone, as `head` does, which is no failure.

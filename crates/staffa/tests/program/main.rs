@@ -1,0 +1,6 @@
+//! Drives the real program, on loopback and in temporary folders.
+
+mod durability;
+mod harness;
+mod http;
+mod local;
