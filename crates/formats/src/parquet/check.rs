@@ -1,5 +1,6 @@
 //! What the `parquet` crate takes on trust.
 
+use std::io::{self, Read};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
@@ -8,7 +9,9 @@ use parquet::data_type::Int96Type;
 use parquet::errors::{ParquetError, Result};
 use parquet::file::metadata::{ColumnChunkMetaData, ParquetMetaData};
 use parquet::file::reader::{ChunkReader, SerializedPageReader};
-use staffa_columns::BATCH_ROWS;
+use staffa_columns::{BATCH_ROWS, plain};
+
+use crate::input::FileStream;
 
 /// The crate's decoders index by lengths that they read, so a damaged file can make them panic.
 pub fn decoding<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
@@ -31,6 +34,40 @@ pub fn footer(footer: &ParquetMetaData, file_bytes: u64) -> Result<()> {
         stated if rows == stated.into() => Ok(()),
         stated => Err(ParquetError::General(format!("the footer gives {stated} rows, and its row groups {rows}"))),
     }
+}
+
+/// The bytes from a page's header on. The crate allocates what a header claims, so the first read checks that.
+pub struct PageStream {
+    pub stream: FileStream,
+    /// Gone once the header is checked.
+    pub most_bytes: Option<u64>,
+}
+
+impl Read for PageStream {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let length = self.stream.read(buffer)?;
+        match self.most_bytes.take().and_then(|most| claims_too_much(&buffer[..length], most)) {
+            Some(true) => Err(io::Error::other("a page's header gives an impossible size")),
+            _ => Ok(length),
+        }
+    }
+}
+
+/// `None` leaves a header that starts in any other way to the crate.
+fn claims_too_much(mut header: &[u8], most_bytes: u64) -> Option<bool> {
+    const DICTIONARY_PAGE: u64 = 2;
+    /// In Thrift's compact protocol: the next field, if it is a 32-bit integer, whose lowest bit is its sign.
+    fn next_integer(bytes: &mut &[u8]) -> Option<u64> {
+        *bytes = bytes.strip_prefix(&[0x15])?;
+        plain::read_varint(bytes).ok().map(|zigzag| zigzag >> 1)
+    }
+    let (kind, bytes) = (next_integer(&mut header)?, next_integer(&mut header)?);
+    if bytes > most_bytes || kind != DICTIONARY_PAGE {
+        return Some(bytes > most_bytes);
+    }
+    // The compressed size and perhaps a checksum come before the structure that starts with the number of entries.
+    while next_integer(&mut header).is_some() {}
+    Some(next_integer(&mut header.get(1..)?)? > bytes.max(8))
 }
 
 /// Whether all of an INT96 chunk's times fit 64 bits of nanoseconds. The Arrow reader wraps those that do not.
@@ -73,6 +110,15 @@ mod tests {
         let mut rows = opened.source.open();
         rows.claim()?;
         Ok(rows.read()?.unwrap().columns[0].value(1))
+    }
+
+    #[test]
+    fn page_headers_cannot_claim_huge_sizes() {
+        let claims = |bytes: &[u8], entries: &[u8]| {
+            claims_too_much(&[b"\x15\x04\x15", bytes, b"\x15\x50\x4c\x15", entries].concat(), 1000)
+        };
+        let (forty, huge) = (b"\x50", b"\xfe\xff\xff\xff\x0f");
+        assert_eq!([claims(forty, forty), claims(huge, forty), claims(forty, huge)], [false, true, true].map(Some));
     }
 
     #[test]

@@ -20,7 +20,7 @@ use staffa_disk::FileReader;
 use staffa_runtime::indexed_source;
 use staffa_types::{DataType, Error, Field, Result, bail, error};
 
-use super::check::{self, decoding};
+use super::check::{self, PageStream, decoding};
 use super::from_arrow::{self, DictionaryCache};
 use crate::input::{FileStream, check_unknown_field};
 use crate::{FormatSettings, Opened, ReadRequest};
@@ -29,20 +29,25 @@ use crate::{FormatSettings, Opened, ReadRequest};
 const BATCH_BYTES: usize = 32 << 20;
 
 #[derive(Clone)]
-struct File(Arc<dyn FileReader>);
+struct File {
+    reader: Arc<dyn FileReader>,
+    /// Known once the footer is read.
+    most_page_bytes: Option<u64>,
+}
 
 impl Length for File {
     fn len(&self) -> u64 {
-        self.0.size()
+        self.reader.size()
     }
 }
 
 impl ChunkReader for File {
-    type T = BufReader<FileStream>;
+    type T = BufReader<PageStream>;
 
     /// Used for page headers, which are short.
     fn get_read(&self, offset: u64) -> Result<Self::T, ParquetError> {
-        Ok(BufReader::with_capacity(1024, FileStream { file: self.0.clone(), offset }))
+        let stream = FileStream { file: self.reader.clone(), offset };
+        Ok(BufReader::with_capacity(1024, PageStream { stream, most_bytes: self.most_page_bytes }))
     }
 
     fn get_bytes(&self, offset: u64, length: usize) -> Result<Bytes, ParquetError> {
@@ -50,7 +55,7 @@ impl ChunkReader for File {
             return Err(ParquetError::EOF(format!("{length} bytes at {offset} lie past the end of the file")));
         }
         let mut bytes = vec![0; length];
-        self.0.read_at(offset, &mut bytes).map_err(|error| ParquetError::External(error.into()))?;
+        self.reader.read_at(offset, &mut bytes).map_err(|error| ParquetError::External(error.into()))?;
         Ok(bytes.into())
     }
 }
@@ -70,13 +75,17 @@ fn load_footer(file: &File) -> Result<ArrowReaderMetadata, ParquetError> {
 }
 
 pub fn schema(file: Arc<dyn FileReader>) -> Result<Vec<Field>> {
-    let footer = decoding(|| load_footer(&File(file))).map_err(unreadable)?;
+    let footer = decoding(|| load_footer(&File { reader: file, most_page_bytes: None })).map_err(unreadable)?;
     footer.schema().fields().iter().map(|field| Ok(Field::new(field.name(), from_arrow::data_type(field)?))).collect()
 }
 
 pub fn open(file: Arc<dyn FileReader>, request: &ReadRequest, settings: &FormatSettings) -> Result<Opened> {
-    let file = File(file);
+    let mut file = File { reader: file, most_page_bytes: None };
     let footer = decoding(|| load_footer(&file)).map_err(unreadable)?;
+    // A page is no larger than its chunk, and one of a modest size is harmless even if the footer is wrong about that.
+    let chunks = footer.metadata().row_groups().iter().flat_map(|group| group.columns());
+    file.most_page_bytes =
+        Some(chunks.map(|chunk| chunk.uncompressed_size()).fold(BATCH_BYTES as i64, i64::max) as u64);
     let stored = footer.schema().fields();
     let root_of = |field: &Field| stored.find(&field.name).map(|(root, _)| root);
     if let Some(unknown) = stored.iter().find(|stored| request.fields.iter().all(|field| field.name != *stored.name()))
