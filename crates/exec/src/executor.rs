@@ -46,6 +46,7 @@ impl Executor {
             Plan::Project { input, exprs } => {
                 self.build(input, demand)?.then(Project { exprs: exprs.clone(), on_dictionaries })
             }
+            Plan::Limit { limit: Some(0), .. } => Pipeline::new(concat_sources(Vec::new())),
             Plan::Limit { input, offset, limit } => {
                 self.pipeline(input)?.then(Limit { offset: *offset, limit: *limit })
             }
