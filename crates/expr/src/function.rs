@@ -4,7 +4,7 @@ use std::ops::RangeBounds;
 use std::sync::Arc;
 
 use staffa_columns::Column;
-use staffa_types::{DataType, Error, Result, bail, error};
+use staffa_types::{DataType, Error, Primitive, Result, bail, error};
 
 use crate::kernel::{self, Argument, Output};
 use crate::{Bounds, Environment, Expr, Registry};
@@ -123,6 +123,22 @@ impl Call<'_> {
             let is_coded = matches!(argument.data_type(), DataType::LowCardinality(_));
             self.arguments[index] =
                 self.environment.cast(argument.clone(), &if is_coded { to.low_cardinality() } else { to })?;
+        }
+        Ok(())
+    }
+
+    /// Makes UInt64 constants Int64 if they fit and another of these arguments is signed, so that `[-1, 10000000000]`
+    /// is an array of Int64.
+    pub fn sign_large_constants(&mut self, indexes: impl Iterator<Item = usize> + Clone) -> Result<()> {
+        let is_signed = |one: &DataType| one.is_integer() && one.primitive().is_some_and(Primitive::is_signed);
+        if !indexes.clone().any(|index| is_signed(self.data_type(index).base())) {
+            return Ok(());
+        }
+        for index in indexes {
+            let value = self.arguments[index].as_constant().and_then(|constant| constant.value(0).as_int());
+            if *self.data_type(index) == DataType::UInt64 && value.is_some_and(|value| i64::try_from(value).is_ok()) {
+                self.convert(index, &DataType::Int64)?;
+            }
         }
         Ok(())
     }

@@ -51,6 +51,7 @@ fn bind_branches(call: &mut Call<'_>) -> Result<Resolved> {
         bail!(NUMBER_OF_ARGUMENTS_DOESNT_MATCH, "Function {} needs an odd number of arguments, at least 3", call.name);
     }
     let (conditions, branches): (Vec<_>, Vec<_>) = (0..count).partition(|index| index % 2 == 0 && index + 1 < count);
+    call.sign_large_constants(branches.iter().copied())?;
     let result = common_supertype(&branches.iter().map(|index| call.data_type(*index).clone()).collect::<Vec<_>>())?;
     for index in &conditions {
         call.arguments[*index] = call.environment.condition(call.arguments[*index].clone())?;
@@ -92,7 +93,7 @@ fn extreme(name: &'static str, beats: Operator) -> Scalar {
     Scalar::new(name).any_case().handles_nulls().bind(move |call| {
         call.expect_count(1..)?;
         let types = call.data_types();
-        let common = common_supertype(&types)?;
+        let common = common_supertype(&decimals_as_floats_if_mixed(&types))?;
         (0..types.len()).try_for_each(|index| coerce(call, index, &common))?;
         // Of a UInt64 and an Int64, the least fits in Int64 and the greatest in UInt64.
         if let [DataType::UInt64, DataType::Int64] | [DataType::Int64, DataType::UInt64] = types[..] {
@@ -107,6 +108,17 @@ fn extreme(name: &'static str, beats: Operator) -> Scalar {
         })
         .bounding(if keeps_order { Bounding::Increasing } else { Bounding::Unknown }))
     })
+}
+
+/// A Decimal and a float have no common type, but `least` and `greatest` take them as Float64.
+fn decimals_as_floats_if_mixed(types: &[DataType]) -> Vec<DataType> {
+    let has_float = types.iter().any(|one| one.base().is_float());
+    let convert = |one: &DataType| match (has_float && one.base().is_decimal(), one.is_nullable()) {
+        (false, _) => one.clone(),
+        (true, false) => DataType::Float64,
+        (true, true) => DataType::Float64.nullable(),
+    };
+    types.iter().map(convert).collect()
 }
 
 fn better(beats: Operator, best: &Column, next: &Column, has_floats: bool) -> Result<Column> {

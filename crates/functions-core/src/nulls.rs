@@ -68,12 +68,15 @@ fn null_test(name: &'static str, wants_null: bool) -> Scalar {
 }
 
 fn bind_coalesce(call: &mut Call<'_>) -> Result<Resolved> {
+    let varying = call.arguments.iter().filter(|argument| argument.as_constant().is_none()).count();
     call.arguments.retain(|argument| *argument.data_type().base() != DataType::Nothing);
     if let Some(last) = call.arguments.iter().position(|argument| !argument.data_type().is_nullable()) {
         call.arguments.truncate(last + 1);
     }
     let Some(last) = call.arguments.len().checked_sub(1).filter(|last| *last > 0) else {
-        return Ok(Resolved::Rewrite(call.arguments.pop().unwrap_or_else(null)));
+        let only = call.arguments.pop().unwrap_or_else(null);
+        let result = if varying > 1 { only.data_type().without_low_cardinality() } else { only.data_type() }.clone();
+        return call.environment.cast(only, &result).map(Resolved::Rewrite);
     };
     let common = common_supertype(&call.data_types().iter().map(|one| one.base().clone()).collect::<Vec<_>>())?;
     let is_nullable = call.data_type(last).is_nullable();

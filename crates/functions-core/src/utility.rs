@@ -16,7 +16,7 @@ pub(crate) fn functions() -> Vec<Scalar> {
             .handles_nulls()
             .doc("The name of the argument's type.")
             .example("toTypeName(-1)", "Int8")
-            .bind(|call| call.expect_count(1..=1).map(|()| text(&call.arguments[0].data_type().to_string()))),
+            .bind(|call| call.expect_count(1..=1).map(|()| text(&call.arguments[0].data_type().pretty_name(0)))),
         // Being nondeterministic keeps it from being folded.
         unchanged("materialize", Column::flatten)
             .nondeterministic()

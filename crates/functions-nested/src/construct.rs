@@ -39,6 +39,7 @@ fn bind_array(call: &mut Call<'_>) -> Result<Resolved> {
         let result = DataType::array(DataType::Nothing);
         return Ok(Resolved::new(result.clone(), move |_, rows| Ok(Column::defaults(&result, rows))));
     }
+    call.sign_large_constants(0..call.arguments.len())?;
     let element = common_supertype(&exact_types(call))?;
     (0..call.arguments.len()).try_for_each(|index| cast(call, index, &element))?;
     Ok(Resolved::new(DataType::array(element), |arguments, rows| {
@@ -54,8 +55,11 @@ fn bind_range(call: &mut Call<'_>) -> Result<Resolved> {
     if !types.iter().all(is_place) {
         return Err(call.illegal_types());
     }
-    let element = common_supertype(&types)?;
-    let primitive = element.primitive().ok_or_else(|| call.illegal_types())?;
+    call.sign_large_constants(0..types.len())?;
+    let element = common_supertype(&call.data_types())?;
+    let Some(primitive) = element.primitive().filter(|primitive| primitive.width() <= 8) else {
+        bail!(NO_COMMON_TYPE, "No integer type of 64 bits holds all the arguments of function range");
+    };
     // An array cannot be NULL, so a NULL argument fails here.
     (0..types.len()).try_for_each(|index| cast(call, index, &element))?;
     Ok(Resolved::new(DataType::array(element), move |arguments, rows| {

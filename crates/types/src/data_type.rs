@@ -183,6 +183,25 @@ impl DataType {
         }
     }
 
+    /// The name as `toTypeName` gives it: each element of a named tuple is on a line of its own.
+    pub fn pretty_name(&self, depth: usize) -> String {
+        match self {
+            Self::Array(element) => format!("Array({})", element.pretty_name(depth)),
+            Self::Tuple(fields) if fields.iter().any(|field| !field.name.is_empty()) => {
+                let indent = "    ".repeat(depth + 1);
+                let line = |field: &Field| {
+                    format!("\n{indent}{} {}", quote::identifier(&field.name), field.data_type.pretty_name(depth + 1))
+                };
+                format!("Tuple({})", fields.iter().map(line).collect::<Vec<_>>().join(","))
+            }
+            Self::Tuple(fields) => {
+                let names: Vec<_> = fields.iter().map(|field| field.data_type.pretty_name(depth)).collect();
+                format!("Tuple({})", names.join(", "))
+            }
+            _ => self.to_string(),
+        }
+    }
+
     pub fn zone(&self) -> Zone {
         self.explicit_zone().unwrap_or_else(Zone::system)
     }

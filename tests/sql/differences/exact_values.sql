@@ -1,5 +1,7 @@
 -- Staffa differs from ClickHouse here on purpose, so the reference is not ClickHouse's.
 SELECT toDecimal64('0.07', 2) BETWEEN 0.06 - 0.01 AND 0.06 + 0.01, toDecimal64(19.99, 2), toDecimal64('0.07', 2) IN (0.07);
+-- ClickHouse reads 200 as an Int8 here, and gives 8.
+SELECT intDiv(materialize(200), -7);
 SELECT avg(materialize(18446744073709551615)) FROM numbers(2);
 SELECT toDecimal128('99999999999999999999999999999999999999', 0) * 10; -- { serverError DECIMAL_OVERFLOW }
 SELECT toDate('2023-02-30'); -- { serverError CANNOT_PARSE_DATE }

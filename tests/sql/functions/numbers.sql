@@ -4,3 +4,4 @@ SELECT 1 / 0, -1 / 0, 0 / 0, intDivOrZero(1, 0), moduloOrZero(1, 0), abs(toInt8(
 SELECT cityHash64(number), cityHash64(toString(number), number), intHash32(number), intHash64(number) FROM numbers(2);
 SELECT intDiv(1, 0); -- { serverError ILLEGAL_DIVISION }
 SELECT intDiv(materialize(-9223372036854775808), -1); -- { serverError ILLEGAL_DIVISION }
+SELECT -4. % 2, 1e10 % 0.3, 5.5 % inf, -5.5 % 2, 1.5 % 0;

@@ -21,3 +21,7 @@ SELECT number FROM numbers(5) ORDER BY number DESC OFFSET 3;
 SELECT number FROM numbers(5) ORDER BY number LIMIT 18446744073709551615 OFFSET 3;
 SELECT number FROM system.numbers WHERE number % 50000 = 1 LIMIT 2, 2;
 SELECT number FROM numbers(5, 3) LIMIT 1 + 1;
+SELECT count() FROM numbers(10) LIMIT 0;
+SELECT number FROM numbers(10) ORDER BY number DESC LIMIT 0 FORMAT TSVWithNames;
+SELECT count() FROM (SELECT max(number) FROM numbers(10) LIMIT 0);
+SELECT sum(throwIf(number = 1)) FROM numbers(3) LIMIT 0;

@@ -5,3 +5,4 @@ SELECT [1, 2] < [1, 2, 0], [1, 2] = [1, 2], [] < [0], ['b'] > ['a', 'z'], [numbe
 SELECT (number, 'a') AS t, t.1, t.2, t = (1, 'a'), t < (1, 'b'), t IN ((0, 'a'), (5, 'b')), tuple(t, [t]) FROM numbers(2);
 SELECT (1, NULL) = (1, NULL), (1, NULL) = (2, NULL), (1, NULL) < (2, 0), tuple(1), toTypeName(tuple(1));
 SELECT t.a, t.b, tupleElement(t, 'b'), t FROM (SELECT CAST((1, ['x']) AS Tuple(a UInt8, b Array(String))) AS t);
+SELECT toTypeName([CAST((1, (2, 3)) AS Tuple(a UInt8, b Tuple(c UInt8, d UInt8)))]), toTypeName(tuple(1, CAST(tuple(2) AS Tuple(a UInt8))));

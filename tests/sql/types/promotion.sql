@@ -9,3 +9,8 @@ SELECT toUInt8(300), toInt8(200), toUInt16(-1), toInt32(-2.9), toString(1e21), t
 SELECT CAST('[1, NULL]' AS Array(Nullable(UInt8))), CAST((1, '2') AS Tuple(a String, b UInt8)), CAST('x' AS Nullable(UInt8)), CAST('true' AS Bool), CAST([1, 2] AS Array(String));
 SELECT toTypeName(l || 'b'), toTypeName(length(l)), toTypeName(l = 'a'), toTypeName(l || materialize('b')), toTypeName([l]), toTypeName(l IS NULL) FROM (SELECT toLowCardinality(toString(number)) AS l FROM numbers(1));
 SELECT a, b, a AND b, a OR b, xor(a, b), NOT a, a = b, least(a, b) FROM (SELECT nullIf(number % 3, 2) AS a, nullIf(intDiv(number, 3), 2) AS b FROM numbers(9));
+SELECT range(-5, 10000000000, 5000000000) AS r, toTypeName(r), toTypeName([-1, 10000000000]), toTypeName(if(materialize(1), -1, 10000000000));
+SELECT least(1.5, toDecimal32(1, 5)) AS a, greatest(toFloat32(1.5), toDecimal64(2, 2)) AS b, toTypeName((a, b));
+SELECT toTypeName(ifNull(l, 'a')), toTypeName(ifNull(l, toString(number))) FROM (SELECT number, toLowCardinality(toString(number)) AS l FROM numbers(1));
+SELECT toDateTime(toFloat32(1665519765));
+SELECT range(-2, number) FROM numbers(1); -- { serverError NO_COMMON_TYPE }

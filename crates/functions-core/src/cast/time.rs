@@ -19,6 +19,9 @@ pub(crate) fn is_instant(data_type: &DataType) -> bool {
 
 pub(super) fn convert(column: &Column, from: &DataType, to: &DataType, zone: Option<Zone>) -> Result<Column> {
     let (target, allowed) = (to.primitive().expect("the target is a date or time"), stored_range(to));
+    // The shortest decimal form of a Float32 timestamp can be a minute away from its value.
+    let column = &if *from == DataType::Float32 { wrap(column, Primitive::F64) } else { column.clone() };
+    let from = if *from == DataType::Float32 { &DataType::Float64 } else { from };
     or_out_of_range(column, from, to, &|column| match (is_date(from), is_date(to)) {
         (true, true) => rescale(column, 0, target, &allowed),
         (false, false) => to_scaled(column, from.scale(), to.scale(), target, &allowed),

@@ -41,7 +41,12 @@ pub(super) fn bind(call: &mut Call<'_>, division: Division) -> Result<Resolved> 
         }));
     }
     if a.is_float() || b.is_float() {
-        return Ok(if division.remainder { floats(|a, b| a % b) } else { float_quotient(quotient, division) });
+        // ClickHouse's formula, which differs from `%` in rounding and in the sign of zero.
+        return Ok(if division.remainder {
+            floats(|a, b| a - (a / b).trunc() * b)
+        } else {
+            float_quotient(quotient, division)
+        });
     }
     let target = match (division.remainder, a.is_signed()) {
         (false, _) => quotient,

@@ -34,6 +34,12 @@ pub fn query(rng: &mut Rng, table: &Table) -> String {
     let limit = format!("LIMIT {} OFFSET {}", pick(rng, &[1, 3, 10, 1000]), pick(rng, &[0, 0, 2]));
     let [first, second] = [(); 2].map(|()| pick(rng, &["", "DESC", "NULLS FIRST", "DESC NULLS FIRST"]));
     let [key, other] = [(); 2].map(|()| &column(rng, table).name);
+    // Zero and minus zero are two groups that sort as equal.
+    let tie = if table.columns.iter().any(|column| column.name == *key && column.family == Family::Float) {
+        ", 3"
+    } else {
+        ""
+    };
     match rng.u8(..10) {
         0..4 => format!("SELECT count(), sum(intHash32(id)) FROM t WHERE {filter}"),
         4 => format!("SELECT id, {a}, {filter} FROM t WHERE {maybe_filter} ORDER BY id"),
@@ -43,7 +49,9 @@ pub fn query(rng: &mut Rng, table: &Table) -> String {
              GROUP BY 1, 2 ORDER BY n {first}, m {limit}"
         ),
         8 => {
-            format!("SELECT {key}, count(), max(id) FROM t WHERE {maybe_filter} GROUP BY 1 ORDER BY 1 {first} {limit}")
+            format!(
+                "SELECT {key}, count(), max(id) FROM t WHERE {maybe_filter} GROUP BY 1 ORDER BY 1 {first}{tie} {limit}"
+            )
         }
         _ => {
             format!("SELECT count(), min(id) AS m, count({c}) FROM t WHERE {maybe_filter} GROUP BY {a}, {b} ORDER BY m")

@@ -30,7 +30,7 @@ const TYPES: &[(&str, Family, &str)] = &[
     ("UInt128", Family::Integer, "0|1|18446744073709551616|340282366920938463463374607431768211455"),
     ("Int128", Family::Integer, "-170141183460469231731687303715884105728|-1|0|1|170141183460469231731687303715884105727"),
     ("Float32", Family::Float, "nan|-inf|inf|0|0.1|-0.5|1|2.5|255.5|16777216|3e38"),
-    ("Float64", Family::Float, "nan|-inf|inf|0|0.1|-0.5|1|2.5|-300|9007199254740992|1e300"),
+    ("Float64", Family::Float, "nan|-inf|inf|0|-0.|0.1|-0.5|1|2.5|-300|9007199254740992|1e300"),
     ("Decimal(9, 2)", Family::Decimal, "-9999999.99|-1.5|-0.01|0|0.07|0.1|1|2.5|256|9999999.99"),
     ("Decimal(18, 4)", Family::Decimal, "-99999999999999.9999|-0.5|0|0.0001|0.1|1|300.25|99999999999999.9999"),
     ("Decimal(38, 10)", Family::Decimal, "-1000000000000000000000|-1|0|0.1|2.5|1000000000000000000000.0000000001"),
@@ -68,19 +68,22 @@ impl Table {
     pub fn setup(&self, rng: &mut Rng) -> String {
         let columns: Vec<_> =
             self.columns.iter().map(|column| format!("{} {}", column.name, column.data_type)).collect();
+        // Long granules are stored as runs and dictionaries, and short ones give many bounds.
+        let (granularity, most_rows) = pick(rng, &[(1, 50), (2, 100), (3, 100), (8, 100), (64, 400), (512, 1200)]);
+        let can_partition = matches!(self.columns[3].family, Family::Integer | Family::Text | Family::Date);
+        let partition = pick(rng, &["tuple()", "tuple()", "id % 2", if can_partition { "c3" } else { "tuple()" }]);
         let mut sql = format!(
-            "CREATE TABLE t (id UInt32, {}) ENGINE = MergeTree ORDER BY {} \
-             SETTINGS index_granularity = {}, min_bytes_for_wide_part = {}, allow_nullable_key = 1;\n\
+            "CREATE TABLE t (id UInt32, {}) ENGINE = MergeTree PARTITION BY {partition} ORDER BY {} \
+             SETTINGS index_granularity = {granularity}, min_bytes_for_wide_part = {}, allow_nullable_key = 1;\n\
              SYSTEM STOP MERGES t;\n",
             columns.join(", "),
-            pick(rng, &["tuple()", "id", "c0", "(c0, c1)", "(c0, c1, c2)"]),
-            pick(rng, &[1, 2, 3, 8, 64]),
+            pick(rng, &["tuple()", "id", "c0", "(c0, c1)", "(c0, c1, c2)", "(id % 3, c0)"]),
             pick(rng, &[0, 1 << 30]),
         );
         let mut ids = 0..;
         for _ in 0..rng.usize(1..5) {
             let mut values: Vec<_> = self.columns.iter().map(|column| pick(rng, &column.values)).collect();
-            let (count, run_length) = (rng.usize(1..100), pick(rng, &[1, 2, 10]));
+            let (count, run_length) = (rng.usize(1..most_rows), pick(rng, &[1, 2, 10, 40]));
             let rows = ids.by_ref().take(count).map(|id| {
                 for (value, column) in values.iter_mut().zip(&self.columns) {
                     if rng.usize(..run_length) == 0 {
