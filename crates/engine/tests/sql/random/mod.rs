@@ -10,7 +10,7 @@ use staffa_engine::Code;
 use crate::{Database, Outcome, Paths, compare, run, trial};
 use table::Table;
 
-const SEEDS: u64 = 16;
+const SEEDS: u64 = 48;
 const QUERIES: usize = 120;
 
 pub fn trials() -> Vec<Trial> {
