@@ -38,6 +38,12 @@ impl States for Counts {
         match groups {
             Groups::One { group, rows } => counts[group as usize] += rows as u64,
             Groups::Each(groups) => groups.iter().for_each(|group| counts[*group as usize] += 1),
+            Groups::Runs { groups, starts } => {
+                groups
+                    .iter()
+                    .zip(starts.windows(2))
+                    .for_each(|(group, run)| counts[*group as usize] += u64::from(run[1] - run[0]));
+            }
         }
         Ok(())
     }

@@ -19,10 +19,7 @@ pub fn functions() -> Vec<AggregateEntry> {
 /// Calls `visit` with the group and the number of each row.
 #[inline]
 fn for_each_row(groups: Groups<'_>, mut visit: impl FnMut(usize, usize)) {
-    match groups {
-        Groups::One { group, rows } => (0..rows).for_each(|row| visit(group as usize, row)),
-        Groups::Each(groups) => groups.iter().enumerate().for_each(|(row, group)| visit(*group as usize, row)),
-    }
+    groups.each().iter().enumerate().for_each(|(row, group)| visit(*group as usize, row));
 }
 
 /// The pairs of groups in a merge: the one merged into, and the one merged from.

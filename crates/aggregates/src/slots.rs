@@ -92,7 +92,7 @@ impl<T: Native> Slots for Vec<T> {
             (Groups::One { group, .. }, Rule::First) => offer(group as usize, 0),
             (Groups::One { group, .. }, Rule::Last) => offer(group as usize, values.len() - 1),
             (Groups::One { group, .. }, _) => offer(group as usize, row_of_extreme(values, rule)),
-            (Groups::Each(_), _) => for_each_row(groups, offer),
+            _ => for_each_row(groups, offer),
         }
     }
 
@@ -127,17 +127,15 @@ struct StringSlots {
 
 impl StringSlots {
     /// The rows whose entry their group has not just been offered.
-    fn fresh_rows(&mut self, groups: Groups<'_>, coded: &Coded) -> Vec<u32> {
+    fn fresh_rows(&mut self, groups: &[u32], coded: &Coded) -> Vec<u32> {
         let (dictionary, offered_to) = &mut self.offered;
         if std::mem::replace(dictionary, coded.dictionary.id()) != coded.dictionary.id() {
             *offered_to = vec![u32::MAX; coded.dictionary.values().len()];
         }
-        let (codes, mut is_fresh) = (&*coded.codes, vec![0; coded.codes.len()]);
-        for_each_row(groups, |group, row| {
-            is_fresh[row] =
-                u8::from(std::mem::replace(&mut offered_to[codes[row] as usize], group as u32) != group as u32);
-        });
-        positions(&is_fresh)
+        let is_fresh = |(code, group): (&u32, &u32)| {
+            u8::from(std::mem::replace(&mut offered_to[*code as usize], *group) != *group)
+        };
+        positions(&coded.codes.iter().zip(groups).map(is_fresh).collect::<Vec<_>>())
     }
 
     #[inline(always)]
@@ -166,14 +164,11 @@ impl Slots for StringSlots {
             Column::Coded(coded)
                 if contest.rule != Rule::Last && coded.codes.len() * 64 > coded.dictionary.values().len() =>
             {
-                let rows = self.fresh_rows(groups, coded);
-                let strings = coded.dictionary.values().strings().take(&gather(&coded.codes, &rows));
-                for (row, value) in rows.iter().map(|row| *row as usize).zip(strings.iter()) {
-                    let group = match groups {
-                        Groups::One { group, .. } => group,
-                        Groups::Each(groups) => groups[row],
-                    };
-                    self.offer_row(group as usize, row, value, &mut contest);
+                let groups = groups.each();
+                let rows = self.fresh_rows(&groups, coded);
+                let codes = gather(&coded.codes, &rows);
+                for (row, value) in rows.iter().zip(coded.dictionary.values().strings().iter_rows(&codes)) {
+                    self.offer_row(groups[*row as usize] as usize, *row as usize, value, &mut contest);
                 }
             }
             _ => for_each_row(groups, |group, row| {

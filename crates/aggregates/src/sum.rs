@@ -85,17 +85,23 @@ summands! {
 
 trait Total: Native {
     fn plus(self, other: Self) -> Self;
+    fn minus(self, other: Self) -> Self;
     fn times(self, count: usize) -> Self;
     fn to_float(self) -> f64;
 }
 
 macro_rules! totals {
-    ($($total:ty: $plus:path, $times:path;)+) => {$(
+    ($($total:ty: $plus:path, $minus:path, $times:path;)+) => {$(
         #[allow(clippy::unnecessary_cast)]
         impl Total for $total {
             #[inline(always)]
             fn plus(self, other: Self) -> Self {
                 $plus(self, other)
+            }
+
+            #[inline(always)]
+            fn minus(self, other: Self) -> Self {
+                $minus(self, other)
             }
 
             fn times(self, count: usize) -> Self {
@@ -110,12 +116,12 @@ macro_rules! totals {
 }
 
 totals! {
-    u8: u8::wrapping_add, u8::wrapping_mul;
-    u64: u64::wrapping_add, u64::wrapping_mul;
-    i64: i64::wrapping_add, i64::wrapping_mul;
-    u128: u128::wrapping_add, u128::wrapping_mul;
-    i128: i128::wrapping_add, i128::wrapping_mul;
-    f64: std::ops::Add::add, std::ops::Mul::mul;
+    u8: u8::wrapping_add, u8::wrapping_sub, u8::wrapping_mul;
+    u64: u64::wrapping_add, u64::wrapping_sub, u64::wrapping_mul;
+    i64: i64::wrapping_add, i64::wrapping_sub, i64::wrapping_mul;
+    u128: u128::wrapping_add, u128::wrapping_sub, u128::wrapping_mul;
+    i128: i128::wrapping_add, i128::wrapping_sub, i128::wrapping_mul;
+    f64: std::ops::Add::add, std::ops::Sub::sub, std::ops::Mul::mul;
 }
 
 trait Widen<S: Total>: Native {
@@ -190,15 +196,31 @@ impl<T: Widen<S>, S: Total> States for Sums<T, S> {
 
     fn update(&mut self, groups: Groups<'_>, arguments: &[Column]) -> Result<()> {
         let sums = &mut self.sums[..];
+        const LONG_RUN: usize = 64;
         let mut add = |group: u32, value: S| sums[group as usize] = sums[group as usize].plus(value);
         match (groups, arguments[0].as_constant()) {
             (Groups::One { group, rows }, Some(value)) => add(group, value.values::<T>()[0].widen().times(rows)),
             (Groups::One { group, .. }, None) => add(group, T::total(arguments[0].flatten().values())),
-            (Groups::Each(groups), _) => {
-                groups
-                    .iter()
-                    .zip(arguments[0].flatten().values::<T>())
-                    .for_each(|(group, value)| add(*group, value.widen()));
+            (Groups::Runs { groups, starts }, _) if groups.len() * LONG_RUN < arguments[0].len() => {
+                let values = arguments[0].flatten();
+                for (group, run) in groups.iter().zip(starts.windows(2)) {
+                    add(*group, T::total(&values.values()[run[0] as usize..run[1] as usize]));
+                }
+            }
+            // Adding to one state row after row would make each addition wait for the last to be stored.
+            (Groups::Runs { groups, starts }, _) if !S::PRIMITIVE.is_float() => {
+                let (mut before, mut total) = (vec![S::default()], S::default());
+                before.extend(arguments[0].flatten().values::<T>().iter().map(|value| {
+                    total = total.plus(value.widen());
+                    total
+                }));
+                for (group, run) in groups.iter().zip(starts.windows(2)) {
+                    add(*group, before[run[1] as usize].minus(before[run[0] as usize]));
+                }
+            }
+            _ => {
+                let values = arguments[0].flatten();
+                groups.each().iter().zip(values.values::<T>()).for_each(|(group, value)| add(*group, value.widen()));
             }
         }
         Ok(())

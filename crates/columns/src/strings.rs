@@ -62,19 +62,23 @@ impl Strings {
         take(&self.offsets, &self.bytes, rows)
     }
 
-    /// The hash of each of the given rows.
-    pub fn hashes(&self, rows: &[u32]) -> Vec<u64> {
+    /// The given rows, each asked for from memory some rows before it is needed.
+    #[inline]
+    pub fn iter_rows<'a>(&'a self, rows: &'a [u32]) -> impl ExactSizeIterator<Item = &'a [u8]> {
         const AHEAD: usize = 12;
         let (offsets, bytes) = (&*self.offsets, &*self.bytes);
-        let hash = |(index, row): (usize, &u32)| {
+        rows.iter().enumerate().map(move |(index, row)| {
             if let Some(later) = rows.get(index + AHEAD..=index + 2 * AHEAD) {
                 staffa_simd::prefetch(offsets, later[AHEAD] as usize);
                 staffa_simd::prefetch(bytes, offsets[later[0] as usize] as usize);
                 staffa_simd::prefetch(bytes, offsets[later[0] as usize] as usize + 64);
             }
-            crate::hash_bytes(&bytes[offsets[*row as usize] as usize..offsets[*row as usize + 1] as usize])
-        };
-        rows.iter().enumerate().map(hash).collect()
+            &bytes[offsets[*row as usize] as usize..offsets[*row as usize + 1] as usize]
+        })
+    }
+
+    pub fn hashes(&self, rows: &[u32]) -> Vec<u64> {
+        self.iter_rows(rows).map(crate::hash_bytes).collect()
     }
 }
 

@@ -1,10 +1,11 @@
 //! Aggregate functions: the entry that describes one, and the states of many groups.
 
 use std::any::Any;
+use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
-use staffa_columns::Column;
+use staffa_columns::{Column, expand_runs, mask_to_bits};
 use staffa_types::{DataType, Result, bail};
 
 use crate::{Call, Documentation, Environment, Expr, Nulls};
@@ -12,8 +13,32 @@ use crate::{Call, Documentation, Environment, Expr, Nulls};
 /// Which group each row of a batch belongs to.
 #[derive(Clone, Copy)]
 pub enum Groups<'a> {
-    One { group: u32, rows: usize },
+    One {
+        group: u32,
+        rows: usize,
+    },
     Each(&'a [u32]),
+    /// The rows `starts[i]..starts[i + 1]`, of which there are some, belong to `groups[i]`.
+    Runs {
+        groups: &'a [u32],
+        starts: &'a [u32],
+    },
+}
+
+impl<'a> Groups<'a> {
+    /// Each row's group.
+    pub fn each(self) -> Cow<'a, [u32]> {
+        match self {
+            Self::One { group, rows } => vec![group; rows].into(),
+            Self::Each(groups) => groups.into(),
+            Self::Runs { groups, starts } => {
+                let rows = starts[groups.len()] as usize;
+                let mut mask = vec![0; rows];
+                starts[..groups.len()].iter().for_each(|start| mask[*start as usize] = 1);
+                expand_runs(groups.to_vec(), &mask_to_bits(&mask), rows).into()
+            }
+        }
+    }
 }
 
 /// One function's states, side by side, for groups numbered from zero.

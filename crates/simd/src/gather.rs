@@ -7,6 +7,24 @@ pub fn gather<T: Copy, I: Copy + Ord + Default + Into<u32>>(values: &[T], indice
     picked
 }
 
+/// [`gather`] for `rows` that strictly ascend, as a filter leaves them. Where few are missing, it copies whole stretches.
+pub fn keep_rows<T: Copy>(values: &[T], rows: &[u32]) -> Vec<T> {
+    const STRETCH: usize = 32;
+    if (values.len() - rows.len()) * 4 * STRETCH > values.len() {
+        return gather(values, rows);
+    }
+    let (stretches, rest) = rows.as_chunks::<STRETCH>();
+    let mut kept = Vec::with_capacity(rows.len());
+    for rows in stretches {
+        match values[rows[0] as usize..].first_chunk::<STRETCH>() {
+            Some(stretch) if (rows[STRETCH - 1] - rows[0]) as usize == STRETCH - 1 => kept.extend_from_slice(stretch),
+            _ => gather_into(values, rows, &mut kept),
+        }
+    }
+    gather_into(values, rest, &mut kept);
+    kept
+}
+
 pub fn gather_into<T: Copy, I: Copy + Ord + Default + Into<u32>>(values: &[T], indices: &[I], out: &mut Vec<T>) {
     let mut largest = I::default();
     for index in indices {

@@ -9,7 +9,7 @@ mod gather;
 mod positions;
 mod runs;
 
-pub use gather::{append_byte_ranges, gather, gather_into};
+pub use gather::{append_byte_ranges, gather, gather_into, keep_rows};
 pub use positions::{mask_to_bits, positions};
 pub use runs::expand_runs;
 
@@ -43,7 +43,7 @@ mod tests {
     fn masks() -> impl Iterator<Item = Vec<u8>> {
         let mut random = fastrand::Rng::with_seed(1);
         (0..400).map(move |round| {
-            let share = [0, 2, 30, 128, 250, 255][round % 6];
+            let share = [0, 2, 30, 128, 253, 255][round % 6];
             (0..round).map(|_| if random.u8(..255) < share { random.u8(1..) } else { 0 }).collect()
         })
     }
@@ -53,6 +53,7 @@ mod tests {
         for mask in masks() {
             let expected: Vec<u32> = (0..mask.len() as u32).filter(|row| mask[*row as usize] != 0).collect();
             assert_eq!(positions(&mask), expected);
+            assert_eq!(keep_rows(&Vec::from_iter(0..mask.len() as u32), &expected), expected);
             let bits = mask_to_bits(&mask);
             assert!(
                 (0..8 * bits.len() as u32).filter(|row| bits[*row as usize / 8] >> (row % 8) & 1 == 1).eq(expected)
@@ -62,7 +63,7 @@ mod tests {
 
     fn check_runs<T: bytemuck::Pod + PartialEq + std::fmt::Debug>(make: fn(usize) -> T) {
         for mask in masks() {
-            let mut starts = vec![0u8; mask.len().div_ceil(8)];
+            let mut starts = vec![0u8; mask.len().div_ceil(64) * 8];
             let (mut values, mut expected) = (Vec::new(), Vec::new());
             for (row, byte) in mask.iter().enumerate() {
                 if row == 0 || *byte != 0 {
@@ -71,7 +72,7 @@ mod tests {
                 }
                 expected.extend(values.last().copied());
             }
-            assert_eq!(expand_runs(&values, &starts, mask.len()), expected);
+            assert_eq!(expand_runs(values, &starts, mask.len()), expected);
         }
     }
 

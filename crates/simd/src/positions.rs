@@ -21,26 +21,39 @@ static SET_BITS: [[u8; 8]; 256] = {
 /// The positions of the bytes that are not zero.
 pub fn positions(mask: &[u8]) -> Vec<u32> {
     assert!(u32::try_from(mask.len()).is_ok());
-    let mut rows: Vec<u32> = Vec::with_capacity(mask.len() + 8);
-    let (blocks, rest) = mask.as_chunks::<32>();
-    let mut found = 0;
-    for (block, bytes) in blocks.iter().enumerate() {
-        let bits = nonzero_bits(bytes);
-        if bits == 0 {
-            continue;
+    let bits = mask_to_bits(mask);
+    let words = || bits.as_chunks().0.iter().map(|word| u64::from_le_bytes(*word));
+    let count: usize = words().map(|word| word.count_ones() as usize).sum();
+    let mut rows: Vec<u32> = Vec::with_capacity(count + 8);
+    let (start, mut found) = (rows.as_mut_ptr(), 0);
+    // Always writing eight, of which some count, leaves no branch to mispredict.
+    let mut write = |eight: [u32; 8], counted: u32| {
+        // SAFETY: `found` never passes `count`, so eight more fit.
+        unsafe { start.add(found).cast::<[u32; 8]>().write(eight) };
+        found += counted as usize;
+    };
+    if count * 12 > mask.len() {
+        for (index, byte) in bits.iter().enumerate() {
+            write(SET_BITS[usize::from(*byte)].map(|bit| index as u32 * 8 + u32::from(bit)), byte.count_ones());
         }
-        for (step, byte) in bits.to_le_bytes().into_iter().enumerate() {
-            let first = (block * 32 + step * 8) as u32;
-            let eight = SET_BITS[usize::from(byte)].map(|bit| first + u32::from(bit));
-            // SAFETY: `found` is at most the number of mask bytes before these eight, so eight more fit.
-            unsafe { rows.as_mut_ptr().add(found).cast::<[u32; 8]>().write(eight) };
-            found += byte.count_ones() as usize;
+    } else if count > 0 {
+        for (index, mut word) in words().enumerate() {
+            loop {
+                let counted = word.count_ones().min(8);
+                let lowest = |_| {
+                    let row = (index as u32 * 64).wrapping_add(word.trailing_zeros());
+                    word &= word.wrapping_sub(1);
+                    row
+                };
+                write(std::array::from_fn(lowest), counted);
+                if word == 0 {
+                    break;
+                }
+            }
         }
     }
-    // SAFETY: the first `found` positions were written above.
-    unsafe { rows.set_len(found) };
-    let first = blocks.len() * 32;
-    rows.extend((0..rest.len()).filter(|row| rest[*row] != 0).map(|row| (first + row) as u32));
+    // SAFETY: every set bit has had its position written.
+    unsafe { rows.set_len(count) };
     rows
 }
 

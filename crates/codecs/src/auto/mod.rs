@@ -104,10 +104,10 @@ impl Chunk {
         }
     }
 
-    /// The values at the ascending `rows`.
+    /// The values at `rows`, which strictly ascend.
     pub fn take(&self, rows: &[u32]) -> Numbers {
-        each_body!(&self.body, node => self.finish(node.take(rows).into()),
-            Body::Halves { low, high } => self.join(low.take(rows), high.take(rows)))
+        each_body!(&self.body, node => self.finish(node.keep(rows).into()),
+            Body::Halves { low, high } => self.join(low.keep(rows), high.keep(rows)))
     }
 
     /// The mask that `test` gives for the values, found by testing each run or dictionary entry once. `None` if the chunk

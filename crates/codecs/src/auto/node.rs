@@ -1,7 +1,7 @@
 //! Encoded integers in memory, and reading them.
 
 use staffa_columns::gather;
-use staffa_simd::{expand_runs, prefetch_start};
+use staffa_simd::{expand_runs, keep_rows, prefetch_start};
 
 use super::word::{BLOCK, Word, block_words, unpack, unpack_one};
 
@@ -43,7 +43,9 @@ impl<T: Word> Node<T> {
         match &self.form {
             Form::Constant(value) => vec![*value; self.len],
             Form::Packed { base, bits, blocks, tail } => {
-                let mut values = vec![T::default(); self.len];
+                // Expanding runs pads them.
+                let mut values = Vec::with_capacity(self.len + 8);
+                values.resize(self.len, T::default());
                 let (whole, rest) = values.as_chunks_mut::<BLOCK>();
                 for (block, packed) in whole.iter_mut().zip(blocks.chunks_exact(block_words::<T>(*bits))) {
                     unpack(packed, *bits, *base, block);
@@ -51,7 +53,7 @@ impl<T: Word> Node<T> {
                 rest.copy_from_slice(tail);
                 values
             }
-            Form::Runs { starts, values } => expand_runs(&values.decode(), starts, self.len),
+            Form::Runs { starts, values } => expand_runs(values.decode(), starts, self.len),
             Form::Delta { origin, steps } => {
                 let (mut values, mut current) = (steps.decode(), *origin);
                 for value in &mut values {
@@ -62,6 +64,11 @@ impl<T: Word> Node<T> {
             }
             Form::Dictionary { entries, codes } => gather(&entries.decode(), &codes.decode()),
         }
+    }
+
+    /// The values at `rows`, which strictly ascend.
+    pub fn keep(&self, rows: &[u32]) -> Vec<T> {
+        if 2 * rows.len() > self.len { keep_rows(&self.decode(), rows) } else { self.take(rows) }
     }
 
     /// The values at `rows`, which do not descend.
@@ -95,7 +102,7 @@ impl<T: Word> Node<T> {
             return Ok(Some(vec![mask[0]; self.len]));
         }
         Ok(match &self.form {
-            Form::Runs { starts, .. } => Some(expand_runs(&mask, starts, self.len)),
+            Form::Runs { starts, .. } => Some(expand_runs(mask, starts, self.len)),
             Form::Dictionary { codes, .. } => Some(gather(&mask, &codes.decode())),
             _ => None,
         })

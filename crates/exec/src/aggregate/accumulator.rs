@@ -58,14 +58,16 @@ impl Accumulator {
         match groups {
             _ if rows.is_empty() => Ok(()),
             Groups::One { group, .. } => self.update_all(Groups::One { group, rows: rows.len() }, &arguments),
-            Groups::Each(groups) => self.update_all(Groups::Each(&gather(groups, &rows)), &arguments),
+            _ => self.update_all(Groups::Each(&gather(&groups.each(), &rows)), &arguments),
         }
     }
 
     fn update_all(&mut self, groups: Groups<'_>, arguments: &[Column]) -> Result<()> {
         match (&mut self.empty, groups) {
             (Some(empty), Groups::One { group, .. }) => empty[group as usize] = 0,
-            (Some(empty), Groups::Each(groups)) => groups.iter().for_each(|group| empty[*group as usize] = 0),
+            (Some(empty), Groups::Each(groups) | Groups::Runs { groups, .. }) => {
+                groups.iter().for_each(|group| empty[*group as usize] = 0)
+            }
             (None, _) => {}
         }
         self.states.update(groups, arguments)

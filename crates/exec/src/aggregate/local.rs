@@ -6,15 +6,15 @@
 
 use std::sync::Arc;
 
-use staffa_columns::{Batch, Column, positions};
+use staffa_columns::{Batch, Column, positions, with_bits};
 use staffa_expr::Groups;
 use staffa_runtime::Reservation;
-use staffa_simd::{expand_runs, mask_to_bits};
+
 use staffa_types::Result;
 
 use super::accumulator::Feed;
 use super::grouping::{Grouping, Groupset};
-use super::run::{Run, take_keys};
+use super::run::Run;
 
 /// A table of this many groups goes on only if lookups often succeed.
 const SMALL_TABLE: usize = 1 << 14;
@@ -71,31 +71,22 @@ impl<'a> LocalGrouping<'a> {
         let layout = &self.shared.layout;
         if lanes.iter().all(|lane| lane.as_constant().is_some()) {
             let first_row: Vec<_> = lanes.iter().map(|lane| lane.repeat(1)).collect();
-            let group = self.find(&layout.pack(&first_row, 1))[0];
+            let group = self.groups_of(&first_row, 1)[0];
             return self.update(Groups::One { group, rows: rows.rows }, &rows);
         }
-        let keys = layout.pack(lanes, rows.rows);
-        match self.options.specialize_keys.then(|| changes(&keys, layout.words())).flatten() {
-            Some(changes) => {
-                let groups = self.find(&take_keys(&keys, layout.words(), &positions(&changes)));
-                let groups = if self.feeds.is_empty() {
-                    groups
-                } else {
-                    expand_runs(&groups, &mask_to_bits(&changes), rows.rows)
-                };
-                self.update(Groups::Each(&groups), &rows)
-            }
-            None if self.runs_without_lookup > 0 => {
-                self.pending_keys.extend_from_slice(&keys);
-                self.pending_rows.push(rows);
-                let is_full = self.pending_rows.iter().map(|rows| rows.rows).sum::<usize>() >= RUN_ROWS;
-                if is_full { self.set_rows_aside() } else { Ok(()) }
-            }
-            None => {
-                let groups = self.find(&keys);
-                self.update(Groups::Each(&groups), &rows)
-            }
+        if let Some(mut starts) = self.options.specialize_keys.then(|| run_starts(lanes, rows.rows)).flatten() {
+            let firsts: Vec<_> = lanes.iter().map(|lane| lane.take(&starts)).collect();
+            let groups = self.groups_of(&firsts, starts.len());
+            starts.push(rows.rows as u32);
+            return self.update(Groups::Runs { groups: &groups, starts: &starts }, &rows);
         }
+        if self.runs_without_lookup == 0 {
+            let groups = self.groups_of(lanes, rows.rows);
+            return self.update(Groups::Each(&groups), &rows);
+        }
+        self.pending_keys.extend_from_slice(&layout.pack(lanes, rows.rows));
+        self.pending_rows.push(rows);
+        if self.pending_keys.len() >= RUN_ROWS * layout.words() { self.set_rows_aside() } else { Ok(()) }
     }
 
     /// Group numbers stay valid for as long as this does not change.
@@ -105,10 +96,7 @@ impl<'a> LocalGrouping<'a> {
 
     /// A group for each of `rows` keys. [`Self::update`] must follow.
     pub fn groups_of(&mut self, lanes: &[Column], rows: usize) -> Vec<u32> {
-        self.find(&self.shared.layout.pack(lanes, rows))
-    }
-
-    fn find(&mut self, keys: &[u64]) -> Vec<u32> {
+        let keys = &self.shared.layout.pack(lanes, rows);
         let (table, mut groups) = (&mut self.groups.table, Vec::new());
         let before = table.len();
         match self.runs_without_lookup {
@@ -182,25 +170,25 @@ impl<'a> LocalGrouping<'a> {
     }
 }
 
-/// A byte for each row, 1 where its key differs from the one before. `None` if that is so for most rows.
-fn changes(keys: &[u64], words: usize) -> Option<Vec<u8>> {
+/// The rows whose key differs from the one before. `None` if that is so for most rows.
+fn run_starts(lanes: &[Column], rows: usize) -> Option<Vec<u32>> {
     const SAMPLE: usize = 256;
-    let changes = |keys: &[u64]| {
-        let mut changes = vec![1; keys.len() / words];
-        match words {
-            1 => mark_changes(keys, &mut changes, |a, b| a != b),
-            2 => mark_changes(keys.as_chunks::<2>().0, &mut changes, |a, b| (a[0] ^ b[0]) | (a[1] ^ b[1]) != 0),
-            _ => mark_changes(&Vec::from_iter(keys.chunks_exact(words)), &mut changes, |a, b| a != b),
+    let starts = |rows: usize| {
+        let mut changes = vec![0; rows];
+        changes[0] = 1;
+        for lane in lanes {
+            if let Column::Numbers(lane) = lane {
+                with_bits!(lane.primitive(), T => mark_changes(&lane.values::<T>()[..rows], &mut changes));
+            }
         }
-        changes
+        Some(positions(&changes)).filter(|starts| 5 * starts.len() < 3 * rows)
     };
-    let sample = changes(&keys[..keys.len().min(SAMPLE * words)]);
-    (5 * sample.iter().map(|change| usize::from(*change)).sum::<usize>() < 3 * sample.len()).then(|| changes(keys))
+    starts(rows.min(SAMPLE)).and_then(|_| starts(rows))
 }
 
 #[inline(never)]
-fn mark_changes<K>(keys: &[K], changes: &mut [u8], differ: impl Fn(&K, &K) -> bool) {
-    for ((change, key), before) in changes[1..].iter_mut().zip(&keys[1..]).zip(keys) {
-        *change = u8::from(differ(key, before));
+fn mark_changes<T: PartialEq>(values: &[T], changes: &mut [u8]) {
+    for ((change, value), before) in changes[1..].iter_mut().zip(&values[1..]).zip(values) {
+        *change |= u8::from(value != before);
     }
 }

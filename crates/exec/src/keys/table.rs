@@ -38,11 +38,10 @@ pub fn hash_key() -> impl Fn(&[u64]) -> u64 + Copy {
     let seed = *SEED;
     #[inline(always)]
     move |key| {
-        let folded = key.iter().fold(seed, |hash, word| {
+        key.iter().fold(seed, |hash, word| {
             let product = u128::from(hash ^ word) * 0x9e37_79b9_7f4a_7c15;
             product as u64 ^ (product >> 64) as u64
-        });
-        folded.wrapping_mul(0xd6e8_feb8_6659_fd93).rotate_left(32)
+        })
     }
 }
 
