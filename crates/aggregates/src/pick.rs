@@ -1,19 +1,19 @@
 //! The functions that give one row's value: min, max, any, argMin and their kin.
 
 use staffa_columns::{Column, gather, positions};
-use staffa_expr::{Aggregate, AggregateEntry, Call, Groups, States};
+use staffa_expr::{Aggregate, AggregateEntry, Call, Groups, States, Summary};
 use staffa_types::{DataType, Result};
 
 use crate::slots::{Contest, Rule, Slots, slots};
 
 pub fn functions() -> Vec<AggregateEntry> {
     vec![
-        AggregateEntry::new("min", |call, _| bind(call, Rule::Least, 1)).any_case().doc(
+        AggregateEntry::new("min", |call, _| bind(call, Rule::Least, 1)).any_case().summary(Summary::Extreme).doc(
             "The least value.",
             "min(number)",
             "0",
         ),
-        AggregateEntry::new("max", |call, _| bind(call, Rule::Greatest, 1)).any_case().doc(
+        AggregateEntry::new("max", |call, _| bind(call, Rule::Greatest, 1)).any_case().summary(Summary::Extreme).doc(
             "The greatest value.",
             "max(number)",
             "9",

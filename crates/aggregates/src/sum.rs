@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 use std::ops::Range;
 
-use staffa_columns::{Column, Native, Primitive, gather, prefetch_start, with_native};
+use staffa_columns::{Column, Native, Primitive, gather, narrow_total, prefetch_start, wide_total, with_native};
 use staffa_expr::{Aggregate, AggregateEntry, Call, Expr, Groups, States, Summary};
 use staffa_types::{DataType, Result, bail};
 
@@ -17,7 +17,7 @@ pub fn functions() -> Vec<AggregateEntry> {
             "sum(number)",
             "45",
         ),
-        AggregateEntry::new("avg", bind_average).any_case().doc(
+        AggregateEntry::new("avg", bind_average).any_case().summary(Summary::Mean).doc(
             "The mean as a Float64, or NaN of no rows. The sum inside it does not wrap around.",
             "avg(number)",
             "4.5",
@@ -159,28 +159,8 @@ macro_rules! widen {
 widen! {
     u8 => u8; u8 => u64, by narrow_total; u16 => u64, by narrow_total; u32 => u64; u64 => u64; u128 => u128;
     i8 => i64, by narrow_total; i16 => i64, by narrow_total; i32 => i64; i64 => i64; i128 => i128;
-    u32 => i128, by exact_total; u64 => i128, by exact_total; i32 => i128, by exact_total; i64 => i128, by exact_total;
+    u32 => i128, by wide_total; u64 => i128, by wide_total; i32 => i128, by wide_total; i64 => i128, by wide_total;
     u128 => f64; i128 => f64; f32 => f64; f64 => f64;
-}
-
-/// Adds in 32-bit lanes, for as many values as cannot overflow them.
-fn narrow_total<T: Copy + Into<i32>>(values: &[T]) -> i64 {
-    let total = |values: &[T]| values.iter().fold(0i32, |total, value| total.wrapping_add((*value).into()));
-    values.chunks(1 << 14).map(|values| i64::from(total(values))).sum()
-}
-
-/// Adds the low and the high halves apart, which vectorizes where a 128-bit sum would not.
-fn exact_total<T: Copy + Into<i128>>(values: &[T]) -> i128 {
-    let total = |values: &[T]| {
-        let (mut low, mut high) = (0u64, 0i64);
-        for value in values {
-            let value: i128 = (*value).into();
-            low = low.wrapping_add(u64::from(value as u32));
-            high = high.wrapping_add((value >> 32) as i64);
-        }
-        (i128::from(high) << 32) + i128::from(low)
-    };
-    values.chunks(1 << 30).map(total).sum()
 }
 
 #[derive(Default)]

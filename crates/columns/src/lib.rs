@@ -18,6 +18,7 @@ pub mod plain;
 mod sort;
 mod string_set;
 mod strings;
+mod total;
 
 pub use batch::{BATCH_ROWS, Batch};
 pub use buffer::Buffer;
@@ -33,3 +34,4 @@ pub use staffa_simd::{expand_runs, gather, mask_to_bits, positions, prefetch_sta
 pub use staffa_types::Primitive;
 pub use string_set::{StringSet, hash_bytes};
 pub use strings::{Strings, StringsBuilder};
+pub use total::{narrow_total, wide_total};

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use staffa_columns::Batch;
+use staffa_expr::{AggregateCall, Summary};
 use staffa_plan::{Aggregation, FastPaths, Plan, Storage};
 use staffa_runtime::{Context, Flow, Pipeline, Target, concat_sources};
 use staffa_types::Result;
@@ -37,6 +38,9 @@ impl Executor {
     }
 
     fn build(&self, plan: &Plan, demand: &Demand) -> Result<Pipeline> {
+        // Only a scan can stand in for its rows, and only if they reach the aggregates as they are.
+        let demand =
+            if matches!(demand, Demand::Totals) && !matches!(plan, Plan::Scan(_)) { &Demand::AnyOrder } else { demand };
         let on_dictionaries = self.fast_paths.evaluate_on_dictionaries;
         Ok(match plan {
             Plan::Scan(scan) => scan::pipeline(self, scan, demand)?,
@@ -71,16 +75,26 @@ impl Executor {
             Plan::Aggregate(aggregation) => {
                 let in_order = needs_order(aggregation);
                 let aggregator = Aggregator::new(self, aggregation, in_order);
-                match in_order {
-                    true => self.pipeline(&aggregation.input)?.run(&self.context, Target::Serial(&aggregator))?,
-                    false => self
-                        .build(&aggregation.input, &Demand::AnyOrder)?
-                        .run(&self.context, Target::Parallel(&aggregator))?,
-                }
+                let (demand, target) = match in_order {
+                    true => (Demand::InOrder, Target::Serial(&aggregator)),
+                    false if self.fast_paths.use_totals && needs_only_totals(aggregation) => {
+                        (Demand::Totals, Target::Parallel(&aggregator))
+                    }
+                    false => (Demand::AnyOrder, Target::Parallel(&aggregator)),
+                };
+                self.build(&aggregation.input, &demand)?.run(&self.context, target)?;
                 Pipeline::new(aggregator.finish()?)
             }
         })
     }
+}
+
+fn needs_only_totals(aggregation: &Aggregation) -> bool {
+    let is_plain = |call: &AggregateCall| {
+        !call.distinct && call.filter.is_none() && call.arguments.iter().all(|argument| argument.as_input().is_some())
+    };
+    aggregation.keys.is_empty()
+        && aggregation.aggregates.iter().all(|call| call.function.summary != Summary::Other && is_plain(call))
 }
 
 /// Whether an aggregate such as `groupArray` must see the rows in order, because they have one that a user can rely on.

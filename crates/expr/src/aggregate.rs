@@ -73,6 +73,9 @@ impl dyn States {
 pub enum Summary {
     Count,
     Sum,
+    Mean,
+    /// The least or the greatest value.
+    Extreme,
     Other,
 }
 

@@ -1,6 +1,7 @@
-//! The minimum, maximum and NULL count of each granule of a column.
+//! The minimum, maximum, sum and NULL count of each granule of a column.
 //!
-//! They are stored as a chunk of NULL counts, a chunk of flags for granules without usable bounds, and then the minima
+//! They are stored as a chunk of NULL counts, a chunk of flags for granules without usable bounds, a chunk of 128-bit
+//! sums that is empty unless the values are integers, and then the minima
 //! and the maxima: a chunk each for numbers, plain values for strings. Arrays and tuples have none.
 
 use std::ops::Range;
@@ -25,18 +26,27 @@ pub struct BoundsWriter {
     high: Builder,
     nulls: Vec<u64>,
     unknown: Vec<u8>,
+    sums: Vec<i128>,
 }
 
 impl BoundsWriter {
     pub fn new(data_type: &DataType) -> Self {
         let base = data_type.base();
-        Self { low: Builder::new(base), high: Builder::new(base), nulls: Vec::new(), unknown: Vec::new() }
+        Self {
+            low: Builder::new(base),
+            high: Builder::new(base),
+            nulls: Vec::new(),
+            unknown: Vec::new(),
+            sums: Vec::new(),
+        }
     }
 
     pub fn push_numbers(&mut self, values: &Numbers, nulls: Option<&[u8]>) {
         let present = nulls.map(|nulls| positions(&nulls.iter().map(|null| null ^ 1).collect::<Vec<_>>()));
+        let present = present.map_or_else(|| values.clone(), |rows| values.take(&rows));
+        self.sums.extend(present.exact_total());
         // A granule of nothing but NULL is bounded by its fillers, which is as true as any other bound.
-        let values = present.filter(|rows| !rows.is_empty()).map_or_else(|| values.clone(), |rows| values.take(&rows));
+        let values = if present.is_empty() { values } else { &present };
         let (Builder::Numbers(low), Builder::Numbers(high)) = (&mut self.low, &mut self.high) else { return };
         let has_nan = with_native!(values.primitive(), T => {
             let (least, greatest, has_nan) = extremes(values.values::<T>());
@@ -69,6 +79,7 @@ impl BoundsWriter {
         let mut out = Vec::new();
         write_numbers(self.nulls, &mut out);
         Chunk::encode(&self.unknown.into()).write(&mut out);
+        Chunk::encode(&self.sums.into()).write(&mut out);
         for column in [self.low.finish(), self.high.finish()] {
             match &column {
                 Column::Numbers(numbers) => Chunk::encode(numbers).write(&mut out),
@@ -95,12 +106,14 @@ pub struct StoredBounds {
     high: Column,
     has_nulls: Option<Buffer<u8>>,
     unknown: Option<Buffer<u8>>,
+    sums: Option<Buffer<i128>>,
 }
 
 impl StoredBounds {
     pub fn read(mut input: &[u8], data_type: &DataType, granules: usize) -> Result<Self> {
         let has_nulls: Buffer<u8> = read_numbers(&mut input)?.iter().map(|count| u8::from(*count > 0)).collect();
         let unknown: Buffer<u8> = Chunk::read(&mut input, Primitive::U8)?.decode().buffer();
+        let sums: Buffer<i128> = Chunk::read(&mut input, Primitive::I128)?.decode().buffer();
         let mut column = || match data_type.base().primitive() {
             Some(primitive) => Ok(Column::from(Chunk::read(&mut input, primitive)?.decode())),
             None => {
@@ -113,12 +126,19 @@ impl StoredBounds {
             bail!(CORRUPTED_DATA, "The bounds of a column do not match its granules");
         }
         let if_any = |mask: Buffer<u8>| mask.contains(&1).then_some(mask);
-        Ok(Self { low, high, has_nulls: if_any(has_nulls), unknown: if_any(unknown) })
+        Ok(Self {
+            low,
+            high,
+            has_nulls: if_any(has_nulls),
+            unknown: if_any(unknown),
+            sums: Some(sums).filter(|sums| sums.len() == granules),
+        })
     }
 
     pub fn slice(&self, granules: Range<usize>) -> GranuleBounds {
         let mask = |mask: &Option<Buffer<u8>>| mask.as_ref().map(|mask| mask.slice(granules.clone()));
         let (low, high) = (self.low.slice(granules.clone()), self.high.slice(granules.clone()));
-        GranuleBounds { bounds: Bounds { low, high, nulls: mask(&self.has_nulls) }, unknown: mask(&self.unknown) }
+        let sums = self.sums.as_ref().map(|sums| sums.slice(granules.clone()));
+        GranuleBounds { sums, bounds: Bounds { low, high, nulls: mask(&self.has_nulls) }, unknown: mask(&self.unknown) }
     }
 }

@@ -30,6 +30,7 @@ macro_rules! fast_paths {
 fast_paths! {
     push_down_filters: "Filter inside the scan, and read other columns only for the rows that pass.",
     skip_granules: "Skip granules by the primary index and by their minimum and maximum.",
+    use_totals: "Take counts, sums, minima and maxima of whole granules from their statistics.",
     filter_encoded: "Test each run or dictionary entry of stored data once, not each row.",
     evaluate_on_dictionaries: "Compute a function of a dictionary-coded column once for each entry.",
     top_n: "Give the scan the current limit of ORDER BY ... LIMIT, so that it skips what cannot win.",

@@ -45,6 +45,8 @@ pub struct GranuleBounds {
     pub bounds: Bounds,
     /// Not zero where the bounds say nothing, as when the granule holds a NaN.
     pub unknown: Option<Buffer<u8>>,
+    /// Of the values that are not NULL, if they are held as integers of at most 64 bits.
+    pub sums: Option<Buffer<i128>>,
 }
 
 /// Gives a mask with a byte for each of the values.

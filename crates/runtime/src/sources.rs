@@ -14,15 +14,26 @@ pub type Batches = Box<dyn Iterator<Item = Result<Batch>>>;
 
 /// A source of `count` morsels, each of which `open` can produce from its number.
 pub fn indexed_source(count: u64, open: impl Fn(u64) -> Result<Batches> + Send + Sync + 'static) -> Box<dyn Source> {
-    Box::new(Indexed { count, next: 0.into(), open: Box::new(open) })
+    let parallelism = usize::try_from(count).unwrap_or(usize::MAX);
+    Box::new(Indexed { count, parallelism, next: 0.into(), open: Box::new(open) })
 }
 
 /// Batches that are already in memory, with the reservation that covers them, if any.
 pub fn batches_source(batches: Vec<Batch>, memory: Option<Reservation>) -> Box<dyn Source> {
+    /// Another thread is worth waking for about this much.
+    const BYTES_PER_THREAD: usize = 64 << 10;
+    let count = batches.len() as u64;
+    let bytes: usize = batches.iter().map(Batch::byte_size).sum();
     let batches: Vec<_> = batches.into_iter().map(|batch| Mutex::new(Some(batch))).collect();
-    indexed_source(batches.len() as u64, move |index| {
+    let open = move |index: u64| -> Result<Batches> {
         let _held = &memory;
         Ok(Box::new(batches[index as usize].lock().take().into_iter().map(Ok)))
+    };
+    Box::new(Indexed {
+        count,
+        parallelism: (count as usize).min(bytes.div_ceil(BYTES_PER_THREAD)),
+        next: 0.into(),
+        open: Box::new(open),
     })
 }
 
@@ -33,13 +44,14 @@ pub fn concat_sources(sources: Vec<Box<dyn Source>>) -> Box<dyn Source> {
 
 struct Indexed {
     count: u64,
+    parallelism: usize,
     next: AtomicU64,
     open: Box<dyn Fn(u64) -> Result<Batches> + Send + Sync>,
 }
 
 impl Source for Indexed {
     fn parallelism(&self) -> usize {
-        usize::try_from(self.count).unwrap_or(usize::MAX)
+        self.parallelism
     }
 
     fn open(&self) -> Box<dyn Reader + '_> {

@@ -5,6 +5,7 @@ mod filters;
 mod granule;
 mod prune;
 mod schedule;
+mod totals;
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -12,7 +13,7 @@ use std::sync::Arc;
 use staffa_columns::{Batch, Column};
 use staffa_expr::Expr;
 use staffa_plan::{Scan, ScanColumn, Segment, SortKey, Storage};
-use staffa_runtime::{Pipeline, Reader, Source};
+use staffa_runtime::{Pipeline, Reader, Source, batches_source, concat_sources};
 use staffa_types::Result;
 
 pub use self::fetch::Fetch;
@@ -20,6 +21,7 @@ use self::filters::Filters;
 use self::granule::GranuleReader;
 use self::prune::Granule;
 use self::schedule::Schedule;
+use self::totals::Totals;
 use crate::Executor;
 use crate::sort::Cutoff;
 use crate::stages::{Filter, Project};
@@ -32,15 +34,15 @@ const ROWS_PER_THREAD: u64 = 1 << 15;
 pub enum Demand {
     InOrder,
     AnyOrder,
+    /// Any rows that have the same count and, in each column, the same sum, minimum and maximum.
+    Totals,
     /// Any order, with true morsel numbers.
     Sort(Arc<Cutoff>),
 }
 
 pub fn pipeline(executor: &Executor, scan: &Scan, demand: &Demand) -> Result<Pipeline> {
     let open = match scan.table.storage() {
-        Storage::Segments(segments) => {
-            return Ok(Pipeline::new(Box::new(GranuleScan::new(executor, scan, segments, demand)?)));
-        }
+        Storage::Segments(segments) => return Ok(Pipeline::new(granule_source(executor, scan, segments, demand)?)),
         Storage::Stream(open) => open,
     };
     let stored = |column: &ScanColumn| {
@@ -60,6 +62,33 @@ pub fn pipeline(executor: &Executor, scan: &Scan, demand: &Demand) -> Result<Pip
     Ok(if given == read { pipeline } else { pipeline.then(Project { exprs: exprs.collect(), on_dictionaries }) })
 }
 
+fn granule_source(
+    executor: &Executor,
+    scan: &Scan,
+    segments: &[Arc<dyn Segment>],
+    demand: &Demand,
+) -> Result<Box<dyn Source>> {
+    const SEGMENTS_PER_TASK: usize = 16;
+    let (filters, key) =
+        if executor.fast_paths.skip_granules { (&scan.filters[..], scan.top_n) } else { (&[][..], None) };
+    let numbered: Vec<_> = segments.iter().enumerate().collect();
+    let pruned = executor.context.map(numbered.chunks(SEGMENTS_PER_TASK).collect(), |segments| {
+        segments
+            .iter()
+            .map(|(number, segment)| prune::granules(&***segment, *number, filters, key))
+            .collect::<Result<Vec<_>>>()
+    })?;
+    let mut pruned: Vec<_> = pruned.into_iter().flatten().collect();
+    let Some(mut totals) = matches!(demand, Demand::Totals).then(|| Totals::new(scan)).flatten() else {
+        return Ok(Box::new(GranuleScan::new(executor, scan, segments, &pruned, demand)?));
+    };
+    for (segment, granules) in segments.iter().zip(&mut pruned) {
+        totals.absorb(&**segment, granules, scan.filters.len())?;
+    }
+    let rest = Box::new(GranuleScan::new(executor, scan, segments, &pruned, demand)?);
+    Ok(concat_sources(vec![batches_source(totals.stand_ins(), None), rest]))
+}
+
 struct GranuleScan {
     executor: Executor,
     plan: Scan,
@@ -73,20 +102,16 @@ struct GranuleScan {
 }
 
 impl GranuleScan {
-    fn new(executor: &Executor, plan: &Scan, segments: &[Arc<dyn Segment>], demand: &Demand) -> Result<Self> {
-        const SEGMENTS_PER_TASK: usize = 16;
+    fn new(
+        executor: &Executor,
+        plan: &Scan,
+        segments: &[Arc<dyn Segment>],
+        pruned: &[Vec<Granule>],
+        demand: &Demand,
+    ) -> Result<Self> {
         let top_n = if let Demand::Sort(cutoff) = demand { plan.top_n.map(|key| (key, cutoff.clone())) } else { None };
-        let (filters, key) =
-            if executor.fast_paths.skip_granules { (&plan.filters[..], plan.top_n) } else { (&[][..], None) };
-        let numbered: Vec<_> = segments.iter().enumerate().collect();
-        let pruned = executor.context.map(numbered.chunks(SEGMENTS_PER_TASK).collect(), |segments| {
-            segments
-                .iter()
-                .map(|(number, segment)| prune::granules(&***segment, *number, filters, key))
-                .collect::<Result<Vec<_>>>()
-        })?;
         let (mut granules, mut morsels, mut rows) = (Vec::new(), Vec::new(), 0);
-        for (own, segment) in pruned.iter().flatten().zip(segments) {
+        for (own, segment) in pruned.iter().zip(segments) {
             let starts = segment.granule_starts()?;
             rows += own
                 .iter()

@@ -37,7 +37,7 @@ pub fn granules(
         }
         let (unknown, failure) = (RefCell::new(vec![false; granules.len()]), RefCell::new(None));
         let input = |column| {
-            let GranuleBounds { bounds, unknown: mask } =
+            let GranuleBounds { bounds, unknown: mask, .. } =
                 segment.bounds(column, range.clone()).map_err(|error| failure.replace(Some(error))).ok()??;
             unknown
                 .borrow_mut()
@@ -57,7 +57,7 @@ pub fn granules(
         }
     }
     if let Some(key) = top_n.filter(|_| !granules.is_empty())
-        && let Some(GranuleBounds { bounds, unknown }) = segment.bounds(key.column, range)?
+        && let Some(GranuleBounds { bounds, unknown, .. }) = segment.bounds(key.column, range)?
     {
         let best = if key.direction.descending { &bounds.high } else { &bounds.low };
         let nulls = bounds.nulls.filter(|_| key.direction.nulls_first);
