@@ -78,6 +78,14 @@ impl<T: Native> Slots for Vec<T> {
         let is_one_value = matches!(groups, Groups::One { .. }) && values.as_constant().is_some();
         let values = if is_one_value { values.slice(0..1) } else { values.clone() }.flatten();
         let (values, rule) = (values.values::<T>(), contest.rule);
+        if let (Groups::Each(_) | Groups::Runs { .. }, None, Rule::Least | Rule::Greatest) =
+            (groups, &contest.winners, rule)
+        {
+            return match rule {
+                Rule::Least => keep_best(self, contest.filled, &groups.each(), values, |value, held| value < held),
+                _ => keep_best(self, contest.filled, &groups.each(), values, |value, held| value > held),
+            };
+        }
         // NaN loses to any number.
         let nan_order = if rule == Rule::Least { Ordering::Less } else { Ordering::Greater };
         let mut offer = |group: usize, row: usize| {
@@ -102,6 +110,25 @@ impl<T: Native> Slots for Vec<T> {
 
     fn byte_size(&self) -> usize {
         size_of::<T>() * self.capacity()
+    }
+}
+
+fn keep_best<T: Native>(
+    held: &mut [T],
+    filled: &mut [bool],
+    groups: &[u32],
+    values: &[T],
+    beats: impl Fn(T, T) -> bool,
+) {
+    // Among few groups a row seldom wins, so a branch is well predicted. Among many, any row may be its group's first.
+    let wins_are_rare = held.len() < values.len() / 2;
+    for (group, value) in groups.iter().zip(values) {
+        let (held, filled) = (&mut held[*group as usize], &mut filled[*group as usize]);
+        let is_nan = |value: T| value.partial_cmp(&value).is_none();
+        let wins = !*filled | beats(*value, *held) | is_nan(*held);
+        if !wins_are_rare || wins {
+            (*held, *filled) = (std::hint::select_unpredictable(wins, *value, *held), true);
+        }
     }
 }
 

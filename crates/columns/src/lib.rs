@@ -29,7 +29,7 @@ pub use native::{Bits, Native};
 pub use nested::{Array, Coded, Constant, Dictionary, Nullable, Tuple, slice_range};
 pub use numbers::{Numbers, NumbersBuilder};
 pub use order::{Direction, compare, compare_rows, sort_prefixes};
-pub use sort::sort_permutation;
+pub use sort::{counting_sort, sort_permutation};
 pub use staffa_simd::{expand_runs, gather, mask_to_bits, positions, prefetch_start};
 pub use staffa_types::Primitive;
 pub use string_set::{StringSet, hash_bytes};

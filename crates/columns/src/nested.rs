@@ -1,10 +1,10 @@
 //! The columns that are made of other columns.
 
 use std::ops::Range;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock};
 
-use crate::{Buffer, Column};
+use crate::{Buffer, Column, gather, hash_bytes};
 
 pub struct Nullable {
     /// 1 where the row is NULL and 0 elsewhere. `values` holds some valid filler in those rows.
@@ -52,12 +52,17 @@ pub struct Coded {
 pub struct Dictionary {
     id: u64,
     values: Column,
+    hashes: OnceLock<Vec<u32>>,
 }
 
 impl Dictionary {
     pub fn new(values: Column) -> Arc<Self> {
         static NEXT_ID: AtomicU64 = AtomicU64::new(1);
-        Arc::new(Self { id: NEXT_ID.fetch_add(1, Ordering::Relaxed), values: values.flatten() })
+        Arc::new(Self {
+            id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
+            values: values.flatten(),
+            hashes: OnceLock::new(),
+        })
     }
 
     /// Never given to another dictionary, so work done for each entry can be kept under it.
@@ -67,6 +72,20 @@ impl Dictionary {
 
     pub fn values(&self) -> &Column {
         &self.values
+    }
+
+    /// 32 bits of the hash of each of these entries, which must be strings. Asking for many hashes them all, once.
+    pub fn hashes(&self, codes: &[u32]) -> Vec<u32> {
+        let (strings, hash) = (self.values.strings(), |bytes| hash_bytes(bytes) as u32);
+        match self.hashes.get() {
+            None if codes.len() * 16 < strings.len() => strings.iter_rows(codes).map(hash).collect(),
+            _ => gather(self.hashes.get_or_init(|| strings.iter().map(hash).collect()), codes),
+        }
+    }
+
+    /// The most memory that it can come to take.
+    pub fn byte_size(&self) -> usize {
+        self.values.byte_size() + 4 * self.values.len()
     }
 }
 

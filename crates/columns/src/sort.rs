@@ -100,9 +100,44 @@ impl Sorter<'_> {
     }
 }
 
+/// Many pairs are first spread over buckets by where their prefix lies between the least and the greatest. If the prefixes
+/// are spread at all evenly, that leaves only a few in each to compare.
 #[inline(never)]
 fn sort_pairs(pairs: &mut [u128]) {
-    pairs.sort_unstable();
+    const FEW: usize = 256;
+    const MOST_BUCKETS: usize = 1 << 14;
+    if pairs.len() <= FEW || pairs.is_sorted() {
+        return pairs.sort_unstable();
+    }
+    let prefix = |pair: &u128| (pair >> 64) as u64;
+    let (least, greatest) = pairs
+        .iter()
+        .map(prefix)
+        .fold((u64::MAX, 0), |(least, greatest), prefix| (least.min(prefix), greatest.max(prefix)));
+    let shift = (64 - (greatest - least).leading_zeros()).saturating_sub(pairs.len().min(MOST_BUCKETS).ilog2());
+    let buckets: Vec<u16> = pairs.iter().map(|pair| ((prefix(pair) - least) >> shift) as u16).collect();
+    let (starts, order) = counting_sort(&buckets, ((greatest - least) >> shift) as usize + 1);
+    pairs.copy_from_slice(&crate::gather(pairs, &order));
+    // The pairs came in order of their rows, and the buckets keep that.
+    if shift > 0 {
+        starts.windows(2).for_each(|ends| sort_pairs(&mut pairs[ends[0] as usize..ends[1] as usize]));
+    }
+}
+
+/// Where the rows of each bucket start, followed by their end, and the rows in bucket order. It keeps their order.
+pub fn counting_sort(buckets: &[u16], count: usize) -> (Vec<u32>, Vec<u32>) {
+    let mut starts = vec![0u32; count + 1];
+    buckets.iter().for_each(|bucket| starts[usize::from(*bucket) + 1] += 1);
+    for bucket in 0..count {
+        starts[bucket + 1] += starts[bucket];
+    }
+    let (mut next, mut rows) = (starts.clone(), vec![0; buckets.len()]);
+    for (row, bucket) in buckets.iter().enumerate() {
+        let next = &mut next[usize::from(*bucket)];
+        rows[*next as usize] = row as u32;
+        *next += 1;
+    }
+    (starts, rows)
 }
 
 #[cfg(test)]
@@ -116,8 +151,8 @@ mod tests {
     fn agrees_with_a_stable_sort_by_comparison() {
         let mut random = fastrand::Rng::with_seed(7);
         let floats = [f64::NAN, 0.0, -0.0, -1.5, f64::INFINITY, f64::NEG_INFINITY];
-        for _ in 0..300 {
-            let rows = random.usize(..80);
+        for round in 0..300 {
+            let rows = random.usize(..[80, 80, 900][round % 3]);
             let mut keys = Vec::new();
             for _ in 0..3 {
                 let kind = random.usize(..5);

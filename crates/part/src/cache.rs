@@ -35,7 +35,7 @@ impl Weighter<Key, Entry> for ByBytes {
         let bytes = match entry {
             Entry::Chunks(chunks) => chunks.iter().map(Chunk::byte_size).sum(),
             Entry::Page(page) => page.bytes().len() + 8 * page.len(),
-            Entry::Dictionary(dictionary) => dictionary.values().byte_size(),
+            Entry::Dictionary(dictionary) => dictionary.byte_size(),
         };
         (bytes + BOOKKEEPING) as u64
     }

@@ -37,5 +37,5 @@ fast_paths! {
     late_fetch: "Read the columns that ORDER BY ... LIMIT does not need only for the winners.",
     limit_groups: "Build only the groups that can pass a LIMIT after GROUP BY.",
     rewrite_aggregates: "Drop group keys that follow from others, and take constants out of sums.",
-    specialize_keys: "Find a group once for each dictionary code or run of equal keys, not for each row.",
+    specialize_keys: "Find groups by dictionary code, by run of equal keys and by the hash of a string.",
 }

@@ -101,6 +101,16 @@ impl Context {
         Ok(slots.into_iter().filter_map(|slot| slot.into_inner().1).collect())
     }
 
+    /// [`Self::map`], but on this thread alone unless the work `is_large` enough to be worth waking another.
+    pub fn map_if<T: Send, R: Send>(
+        &self,
+        is_large: bool,
+        items: Vec<T>,
+        task: impl Fn(T) -> Result<R> + Sync,
+    ) -> Result<Vec<R>> {
+        if is_large { self.map(items, task) } else { items.into_iter().map(task).collect() }
+    }
+
     /// Runs `work` on up to `threads` threads. After an error or a panic in one, `stop` must make the others return.
     pub(crate) fn share(
         &self,

@@ -46,6 +46,7 @@ pub fn append_byte_ranges(source: &[u8], offsets: &[u64], rows: &[u32], bytes: &
     for (index, row) in rows.iter().enumerate() {
         if let Some(later) = rows.get(index + AHEAD) {
             crate::prefetch(source, offsets[*later as usize] as usize);
+            crate::prefetch(source, offsets[*later as usize + 1] as usize);
             crate::prefetch(offsets, rows.get(index + 2 * AHEAD).map_or(0, |row| *row as usize));
         }
         let (start, end) = range(*row);

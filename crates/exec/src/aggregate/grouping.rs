@@ -1,19 +1,20 @@
 //! What the threads of one hash aggregation share, and its second level: the partitions, which are merged in parallel.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
+use staffa_columns::{Column, Dictionary, StringsBuilder};
 use staffa_expr::AggregateFunction;
 use staffa_runtime::{Context, Reservation};
-
 use staffa_types::Result;
 
 use super::accumulator::Accumulator;
 use super::merge::Merge;
 use super::run::{PARTITIONS, Run};
-use crate::keys::{GroupTable, Layout};
+use super::texts::{TextKey, most_varied};
+use crate::keys::{GroupTable, Layout, lock_each};
 
-/// Up to this many groups in all, the threads' tables are merged as they are.
+/// Up to this many groups in all, the threads' tables are merged as they are, which keeps the order of their groups.
 const ONE_LEVEL_GROUPS: usize = 1 << 15;
 /// A table for this many entries stays in the second-level cache.
 const PART_ENTRIES: usize = 20_000;
@@ -36,22 +37,51 @@ impl Groupset {
     }
 }
 
+/// What threads had when they finished. Each table comes with its strings, and its rows came after those of the runs.
+#[derive(Default)]
+pub struct Leftovers {
+    pub runs: Vec<Run>,
+    pub tables: Vec<(Groupset, Option<Arc<Dictionary>>)>,
+    pub memory: Vec<Reservation>,
+}
+
+/// The groups of one partition that threads merged early, to bound the memory of their runs.
+struct Partition {
+    groups: Groupset,
+    texts: StringsBuilder,
+    text_memory: Reservation,
+}
+
 pub struct Grouping {
     pub context: Context,
     pub layout: Layout,
     functions: Vec<Arc<AggregateFunction>>,
-    /// The tables of the threads that have finished.
-    tables: Mutex<Vec<Groupset>>,
-    runs: Mutex<(Vec<Run>, Reservation)>,
-    /// What the threads merged early, to bound the memory of their runs. Most aggregations never use them.
-    partitions: Vec<Mutex<Option<Box<Groupset>>>>,
+    text_candidates: Vec<TextKey>,
+    text_key: OnceLock<Option<TextKey>>,
+    leftovers: Mutex<Leftovers>,
+    /// Most aggregations never need them.
+    partitions: OnceLock<Vec<Mutex<Partition>>>,
 }
 
 impl Grouping {
-    pub fn new(context: &Context, layout: Layout, functions: Vec<Arc<AggregateFunction>>) -> Self {
-        let (runs, partitions) =
-            (Mutex::new((Vec::new(), context.reservation())), (0..PARTITIONS).map(|_| Mutex::new(None)).collect());
-        Self { context: context.clone(), layout, functions, tables: Mutex::default(), runs, partitions }
+    /// `text_candidates` are the String keys whose lanes need not mean anything outside this grouping.
+    pub fn new(
+        context: &Context,
+        layout: Layout,
+        functions: Vec<Arc<AggregateFunction>>,
+        text_candidates: Vec<TextKey>,
+    ) -> Self {
+        let (text_key, leftovers, partitions) = Default::default();
+        Self { context: context.clone(), layout, functions, text_candidates, text_key, leftovers, partitions }
+    }
+
+    /// The first batch decides for all threads.
+    pub fn choose_text_key(&self, keys: &[Column]) -> Option<TextKey> {
+        *self.text_key.get_or_init(|| most_varied(&self.text_candidates, keys))
+    }
+
+    pub fn text_key(&self) -> Option<TextKey> {
+        *self.text_key.get()?
     }
 
     pub fn accumulators(&self) -> Vec<Accumulator> {
@@ -66,66 +96,54 @@ impl Grouping {
         }
     }
 
-    /// Takes what a thread has when it finishes. The table's rows came after the runs'.
-    pub fn hand_in(&self, table: Groupset, runs: Vec<Run>) -> Result<()> {
-        self.tables.lock().extend((table.table.len() > 0).then_some(table));
-        let (all, memory) = &mut *self.runs.lock();
-        memory.grow(runs.iter().map(Run::byte_size).sum())?;
-        all.extend(runs);
-        Ok(())
+    fn partition(&self) -> Partition {
+        Partition { groups: self.groupset(), texts: StringsBuilder::default(), text_memory: self.context.reservation() }
+    }
+
+    pub fn hand_in(&self, own: Leftovers) {
+        let mut all = self.leftovers.lock();
+        all.runs.extend(own.runs);
+        all.tables.extend(own.tables);
+        all.memory.extend(own.memory);
     }
 
     pub fn merge_early(&self, runs: &[Run]) -> Result<()> {
-        let mut pending: Vec<usize> = (0..PARTITIONS).collect();
-        while !pending.is_empty() {
+        let partitions =
+            self.partitions.get_or_init(|| (0..PARTITIONS).map(|_| Mutex::new(self.partition())).collect());
+        lock_each(partitions, (0..PARTITIONS).collect(), |index, Partition { groups, texts, text_memory }| {
             self.context.check()?;
-            let free = pending
-                .iter()
-                .enumerate()
-                .rev()
-                .find_map(|(at, index)| Some((at, self.partitions[*index].try_lock()?)));
-            let (at, mut partition) = free.unwrap_or_else(|| (0, self.partitions[pending[0]].lock()));
-            let groups = partition.get_or_insert_with(|| Box::new(self.groupset()));
-            let index = pending.swap_remove(at);
-            let merge = Merge::new(self, runs, index..index + 1, groups);
+            let merge = Merge::new(self, runs, index..index + 1, groups, texts);
             (0..groups.states.len()).try_for_each(|aggregate| merge.apply(aggregate, groups))?;
-            groups.reserve_memory()?;
-        }
-        Ok(())
+            if let Some(new) = merge.texts(texts.len()..groups.table.len()) {
+                texts.append(&new, 0..new.len());
+            }
+            text_memory.resize(texts.byte_size())?;
+            groups.reserve_memory()
+        })
     }
 
     /// Call it when every thread has finished.
     pub fn close(self) -> Result<Closed> {
-        let mut tables = std::mem::take(&mut *self.tables.lock());
-        let (mut runs, mut memory) =
-            std::mem::replace(&mut *self.runs.lock(), (Vec::new(), self.context.reservation()));
-        let is_small =
-            tables.len() == 1 || tables.iter().map(|groups| groups.table.len()).sum::<usize>() <= ONE_LEVEL_GROUPS;
-        let merged_early = self.partitions[0].lock().is_some();
-        let parts = if is_small && runs.is_empty() && !merged_early {
-            let mut tables = tables.drain(..);
-            let mut merged = tables.next().unwrap_or_else(|| self.groupset());
-            for other in tables {
-                let (mut into, from) = (Vec::new(), crate::all(other.table.len()));
-                merged.table.find_or_add(other.table.keys(), &mut into);
-                merged.fit_states();
-                merged
-                    .states
-                    .iter_mut()
-                    .zip(&other.states)
-                    .try_for_each(|(ours, theirs)| ours.merge(&into, theirs, &from))?;
+        let Leftovers { mut runs, tables, mut memory } = std::mem::take(&mut *self.leftovers.lock());
+        let merged_early = self.partitions.get().is_some();
+        let is_small = tables.iter().map(|(groups, _)| groups.table.len()).sum::<usize>() <= ONE_LEVEL_GROUPS;
+        if is_small && runs.is_empty() && !merged_early {
+            for (groups, texts) in tables {
+                runs.push(Run::unpartitioned(&self, groups.table.keys(), texts.as_ref(), groups.states));
+                memory.push(groups.memory);
             }
-            *self.partitions[0].lock() = Some(Box::new(merged));
-            1
-        } else {
-            let last = self.context.map(tables, |groups| Run::of_groups(&self, &groups))?;
-            memory.grow(last.iter().map(Run::byte_size).sum())?;
-            runs.extend(last);
-            // Neighbouring partitions lie side by side in each run, so fewer parts mean longer reads.
-            let wanted =
-                runs.iter().map(Run::len).sum::<usize>().div_ceil(PART_ENTRIES).max(4 * self.context.threads());
-            if merged_early { PARTITIONS } else { wanted.next_power_of_two().min(PARTITIONS) }
-        };
+            return Ok(Closed { grouping: self, runs, _memory: memory, parts: 1 });
+        }
+        let last = self
+            .context
+            .map(tables, |(groups, texts)| Ok((Run::of_groups(&self, &groups, texts.as_ref())?, groups.memory)))?;
+        for (run, its_memory) in last {
+            runs.push(run);
+            memory.push(its_memory);
+        }
+        // Neighbouring partitions lie side by side in each run, so fewer parts mean longer reads.
+        let wanted = runs.iter().map(Run::len).sum::<usize>().div_ceil(PART_ENTRIES).max(4 * self.context.threads());
+        let parts = if merged_early { PARTITIONS } else { wanted.next_power_of_two().min(PARTITIONS) };
         Ok(Closed { grouping: self, runs, _memory: memory, parts })
     }
 }
@@ -134,17 +152,19 @@ impl Grouping {
 pub struct Closed {
     pub grouping: Grouping,
     runs: Vec<Run>,
-    _memory: Reservation,
+    _memory: Vec<Reservation>,
     pub parts: usize,
 }
 
 impl Closed {
-    /// A part's groups, and the merge that completes their states. Each part can be taken once.
-    pub fn take(&self, part: usize) -> (Groupset, Merge<'_>) {
-        let mut groups =
-            self.grouping.partitions[part].lock().take().map_or_else(|| self.grouping.groupset(), |groups| *groups);
-        let width = PARTITIONS / self.parts;
-        let merge = Merge::new(&self.grouping, &self.runs, part * width..(part + 1) * width, &mut groups);
-        (groups, merge)
+    /// Gives `finish` a part's groups, and the merge that completes their states. Each part can be taken once.
+    pub fn take<T>(&self, part: usize, finish: impl FnOnce(&mut Groupset, &Merge<'_>) -> Result<T>) -> Result<T> {
+        let mut partition = self.grouping.partition();
+        if let Some(merged_early) = self.grouping.partitions.get() {
+            std::mem::swap(&mut partition, &mut merged_early[part].lock());
+        }
+        let (Partition { groups, texts, .. }, width) = (&mut partition, PARTITIONS / self.parts);
+        let merge = Merge::new(&self.grouping, &self.runs, part * width..(part + 1) * width, groups, texts);
+        finish(groups, &merge)
     }
 }

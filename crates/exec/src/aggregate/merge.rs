@@ -3,13 +3,15 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use staffa_columns::{Builder, Column, prefetch_start};
+use staffa_columns::{Builder, Column, Strings, StringsBuilder, gather, prefetch_start};
 use staffa_expr::Groups;
 use staffa_types::Result;
 
 use super::accumulator::Feed;
 use super::grouping::{Grouping, Groupset};
-use super::run::{Payload, Run};
+use super::run::{Payload, Run, take_keys};
+use super::texts::{GroupTexts, Place, TextKey};
+use crate::keys::{GroupTable, Layout};
 
 /// A run's share of a partition is too short for the processor to see it coming, so it is asked for this many runs ahead.
 const AHEAD: usize = 2;
@@ -21,10 +23,18 @@ pub struct Merge<'a> {
     shares: Vec<(&'a Run, Range<usize>)>,
     /// The group of each entry, run after run.
     groups: Vec<u32>,
+    texts: Option<GroupTexts<'a>>,
 }
 
 impl<'a> Merge<'a> {
-    pub fn new(grouping: &Grouping, runs: &'a [Run], partitions: Range<usize>, into: &mut Groupset) -> Self {
+    /// `texts` are the text key's strings of the groups that `into` has already.
+    pub fn new(
+        grouping: &Grouping,
+        runs: &'a [Run],
+        partitions: Range<usize>,
+        into: &mut Groupset,
+        texts: &'a StringsBuilder,
+    ) -> Self {
         /// The entries may have far fewer keys, so beyond this the table grows as it needs to.
         const GROUPS_EXPECTED: usize = 1 << 15;
         let words = grouping.layout.words();
@@ -37,7 +47,48 @@ impl<'a> Merge<'a> {
             prefetch_start(shares.get(index + AHEAD).map(keys).unwrap_or_default());
             into.table.find_or_add(keys(share), &mut groups);
         }
-        Self { shares, groups }
+        let mut merge = Self { shares, groups, texts: None };
+        if let Some(text) = grouping.text_key() {
+            merge.texts = Some(merge.check_texts(&grouping.layout, text, &mut into.table, texts));
+        }
+        merge
+    }
+
+    /// An entry whose string is not its group's tries the next hash value, until it finds its own group or makes one.
+    fn check_texts(
+        &mut self,
+        layout: &Layout,
+        text: TextKey,
+        table: &mut GroupTable,
+        before: &'a StringsBuilder,
+    ) -> GroupTexts<'a> {
+        let shares = || {
+            self.shares.iter().filter_map(|(run, entries)| {
+                run.texts.as_ref().map(|texts| (texts.dictionary.values().strings(), &texts.codes[entries.clone()]))
+            })
+        };
+        shares().for_each(|(_, codes)| prefetch_start(codes));
+        let (mut texts, mut places) =
+            (GroupTexts::new(before, shares().map(|(strings, _)| strings)), Vec::with_capacity(self.groups.len()));
+        for (source, (_, codes)) in (1..).zip(shares()) {
+            places.extend(codes.iter().map(|code| Place { source, code: *code }));
+        }
+        let mut misplaced = texts.check(&places, &self.groups);
+        while !misplaced.is_empty() {
+            let (mut keys, mut groups) =
+                (take_keys(table.keys(), layout.words(), &gather(&self.groups, &misplaced)), Vec::new());
+            let hashes = layout.unpack_lane(&keys, text.lane);
+            layout.overwrite(&mut keys, text.lane, hashes.values::<u32>().iter().map(|hash| hash.wrapping_add(1)));
+            table.find_or_add(&keys, &mut groups);
+            misplaced.iter().zip(&groups).for_each(|(entry, group)| self.groups[*entry as usize] = *group);
+            misplaced = gather(&misplaced, &texts.check(&gather(&places, &misplaced), &groups));
+        }
+        texts
+    }
+
+    /// The text key's strings for these groups, if there is such a key.
+    pub fn texts(&self, groups: impl Iterator<Item = usize>) -> Option<Strings> {
+        self.texts.as_ref().map(|texts| texts.of_groups(groups))
     }
 
     pub fn apply(&self, aggregate: usize, into: &mut Groupset) -> Result<()> {

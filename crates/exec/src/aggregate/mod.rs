@@ -11,6 +11,7 @@ mod local;
 mod merge;
 mod output;
 mod run;
+mod texts;
 
 use std::sync::Arc;
 
@@ -21,11 +22,12 @@ use staffa_runtime::{Flow, LocalSink, Pipeline, Sink, Source, Target, indexed_so
 use staffa_types::Result;
 
 use self::accumulator::Feed;
-use self::grouping::Grouping;
+use self::grouping::{Grouping, Groupset};
 use self::input::Input;
 use self::limit::{Admission, TopGroups};
 use self::local::{LocalGrouping, Options};
 use self::output::{Results, decode};
+use self::texts::TextKey;
 use crate::Executor;
 use crate::keys::{KeyCodec, Layout};
 
@@ -64,16 +66,22 @@ impl Aggregator {
         let mut columns = Vec::new();
         let feeds: Arc<[Feed]> = calls(false).map(|(index, call)| feed(index, call, &mut columns)).collect();
         let main_columns = columns.len();
+        let text_keys = |first: usize, more: &[KeyCodec]| {
+            if fast_paths.specialize_keys { TextKey::all_from(first, codecs.iter().chain(more)) } else { Vec::new() }
+        };
         let distinct = calls(true).map(|(index, call)| {
             let skips_nulls = call.function.nulls == Nulls::Propagate;
             let types =
                 call.arguments.iter().map(Expr::data_type).map(|full| if skips_nulls { full.base() } else { full });
             let own: Vec<_> = types.map(|data_type| KeyCodec::new(context, data_type)).collect();
-            let grouping = Grouping::new(context, Layout::new(codecs.iter().chain(&own)), Vec::new());
             let needs_values = call.function.summary != Summary::Count;
+            let texts = if needs_values { Vec::new() } else { text_keys(codecs.len(), &own) };
+            let grouping = Grouping::new(context, Layout::new(codecs.iter().chain(&own)), Vec::new(), texts);
             Distinct { feed: feed(index, call, &mut columns), codecs: own, grouping, needs_values }
         });
-        let distinct = distinct.collect();
+        let distinct: Vec<_> = distinct.collect();
+        // With DISTINCT, the keys' lanes pass from one grouping to another.
+        let texts = if distinct.is_empty() { text_keys(0, &[]) } else { Vec::new() };
         let sees_all_rows = |call: &AggregateCall| {
             call.filter.is_none() && call.arguments.iter().all(|value| !value.data_type().is_nullable())
         };
@@ -88,7 +96,7 @@ impl Aggregator {
         Self {
             exprs: plan.keys.iter().cloned().chain(columns).collect(),
             main_columns,
-            main: Grouping::new(context, Layout::new(&codecs), functions),
+            main: Grouping::new(context, Layout::new(&codecs), functions, texts),
             codecs,
             main_sees_rows: !feeds.is_empty() || !plan.aggregates.iter().any(sees_all_rows),
             feeds,
@@ -136,11 +144,15 @@ impl Distinct {
         let codecs = if self.needs_values { self.codecs } else { Vec::new() };
         let feed = Feed { arguments: (0..codecs.len()).collect(), filter: None, ..self.feed };
         let source = indexed_source(groups.parts as u64, move |part| {
-            let (table, layout) = (groups.take(part as usize).0.table, &groups.grouping.layout);
-            let mut columns = layout.unpack(table.keys(), if codecs.is_empty() { key_lanes } else { layout.lanes() });
-            let values = decode(&codecs, &columns.split_off(key_lanes))?;
-            columns.extend(values);
-            Ok(Box::new(std::iter::once(Ok(Batch::new(columns, table.len())))))
+            let layout = &groups.grouping.layout;
+            let batch = groups.take(part as usize, |Groupset { table, .. }, _| {
+                let mut columns =
+                    layout.unpack(table.keys(), if codecs.is_empty() { key_lanes } else { layout.lanes() });
+                let values = decode(&codecs, &columns.split_off(key_lanes), None)?;
+                columns.extend(values);
+                Ok(Batch::new(columns, table.len()))
+            });
+            Ok(Box::new(std::iter::once(batch)))
         });
         Pipeline::new(source)
             .run(&main.context, Target::Parallel(&DistinctRows { main, feeds: [feed].into(), options }))
@@ -171,7 +183,7 @@ struct DistinctInput<'a> {
 impl LocalSink for DistinctInput<'_> {
     fn push(&mut self, mut batch: Batch, _: u64) -> Result<Flow> {
         let arguments = Batch::new(batch.columns.split_off(self.lanes), batch.rows);
-        self.grouping.push(&batch.columns, arguments).map(|()| Flow::More)
+        self.grouping.push_lanes(&batch.columns, arguments).map(|()| Flow::More)
     }
 
     fn finish(self: Box<Self>) -> Result<()> {

@@ -1,11 +1,13 @@
 //! From finished groups to batches.
 
-use staffa_columns::{BATCH_ROWS, Batch, Column};
+use staffa_columns::{BATCH_ROWS, Batch, Column, Strings};
 use staffa_types::Result;
 
-use super::grouping::Closed;
+use super::grouping::{Closed, Groupset};
 use super::limit::TopGroups;
+use super::merge::Merge;
 use super::run::take_keys;
+use super::texts::TextKey;
 use crate::keys::KeyCodec;
 
 pub struct Results {
@@ -16,26 +18,30 @@ pub struct Results {
 
 impl Results {
     pub fn part(&self, part: usize) -> Result<Vec<Batch>> {
-        let layout = &self.groups.grouping.layout;
-        let (mut groups, merge) = self.groups.take(part);
+        self.groups.take(part, |groups, merge| self.finish(groups, merge))
+    }
+
+    fn finish(&self, groups: &mut Groupset, merge: &Merge<'_>) -> Result<Vec<Batch>> {
+        let (layout, text_key) = (&self.groups.grouping.layout, self.groups.grouping.text_key());
         if self.codecs.is_empty() && self.groups.parts == 1 {
             // Without keys there is one group, even of no rows.
             groups.table.find_or_add(&[0], &mut Vec::new());
         }
         let mut wanted = crate::all(groups.table.len());
         if let Some(top) = &self.top {
-            merge.apply(top.aggregate, &mut groups)?;
+            merge.apply(top.aggregate, groups)?;
             wanted = top.candidates(&groups.states[top.aggregate].finish(&wanted)?);
         }
         let is_done =
             |aggregate: &usize| wanted.is_empty() || self.top.as_ref().is_some_and(|top| top.aggregate == *aggregate);
         (0..groups.states.len())
             .filter(|aggregate| !is_done(aggregate))
-            .try_for_each(|aggregate| merge.apply(aggregate, &mut groups))?;
+            .try_for_each(|aggregate| merge.apply(aggregate, groups))?;
         groups.reserve_memory()?;
         let batch = |wanted: &[u32]| {
             let keys = take_keys(groups.table.keys(), layout.words(), wanted);
-            let mut columns = decode(&self.codecs, &layout.unpack(&keys, layout.lanes()))?;
+            let texts = text_key.zip(merge.texts(wanted.iter().map(|group| *group as usize)));
+            let mut columns = decode(&self.codecs, &layout.unpack(&keys, layout.lanes()), texts)?;
             for states in &groups.states {
                 columns.push(states.finish(wanted)?);
             }
@@ -45,12 +51,12 @@ impl Results {
     }
 }
 
-/// A column for each codec, from their lanes in turn.
-pub fn decode(codecs: &[KeyCodec], mut lanes: &[Column]) -> Result<Vec<Column>> {
-    let column = |codec: &KeyCodec| {
+/// A column for each codec, from their lanes in turn. A text key's lane does not hold its strings, so they are given.
+pub fn decode(codecs: &[KeyCodec], mut lanes: &[Column], mut texts: Option<(TextKey, Strings)>) -> Result<Vec<Column>> {
+    let column = |(key, codec): (usize, &KeyCodec)| {
         let own;
         (own, lanes) = lanes.split_at(codec.widths().len());
-        codec.decode(own)
+        texts.take_if(|(text, _)| text.key == key).map_or_else(|| codec.decode(own), |(_, strings)| Ok(strings.into()))
     };
-    codecs.iter().map(column).collect()
+    codecs.iter().enumerate().map(column).collect()
 }

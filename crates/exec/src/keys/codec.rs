@@ -47,14 +47,11 @@ impl KeyCodec {
                 Ok(if *nullable { Column::nullable(lanes[lanes.len() - 1].numbers().buffer(), values) } else { values })
             }
             Self::Interned { data_type, interner } => {
-                let mut builder = Builder::new(data_type);
-                interner.resolve(lanes[0].values(), |mut bytes| match &mut builder {
-                    Builder::Strings(strings) => {
-                        strings.push(bytes);
-                        Ok(())
-                    }
-                    builder => plain::read(&mut bytes, builder),
-                })?;
+                let (strings, mut builder) = (interner.resolve(lanes[0].values())?, Builder::new(data_type));
+                if let Builder::Strings(_) = builder {
+                    return Ok(strings.into());
+                }
+                strings.iter().try_for_each(|mut bytes| plain::read(&mut bytes, &mut builder))?;
                 Ok(builder.finish())
             }
         }

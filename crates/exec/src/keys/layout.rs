@@ -104,10 +104,21 @@ impl Layout {
 
     /// The first `count` lanes of the keys.
     pub fn unpack(&self, keys: &[u64], count: usize) -> Vec<Column> {
-        let unpack = |lane: &Lane| {
-            let values = keys.chunks_exact(self.words).map(|key| key[lane.word] >> lane.shift);
-            with_width!(lane.width, T => values.map(|value| value as T).collect::<Vec<_>>().into())
-        };
-        self.lanes[..count].iter().map(unpack).collect()
+        (0..count).map(|lane| self.unpack_lane(keys, lane)).collect()
+    }
+
+    pub fn unpack_lane(&self, keys: &[u64], lane: usize) -> Column {
+        let lane = self.lanes[lane];
+        let values = keys.chunks_exact(self.words).map(|key| key[lane.word] >> lane.shift);
+        with_width!(lane.width, T => values.map(|value| value as T).collect::<Vec<_>>().into())
+    }
+
+    /// Sets a four-byte lane of each key.
+    #[inline]
+    pub fn overwrite(&self, keys: &mut [u64], lane: usize, values: impl Iterator<Item = u32>) {
+        let Lane { word, shift, .. } = self.lanes[lane];
+        for (key, value) in keys.chunks_exact_mut(self.words).zip(values) {
+            key[word] = key[word] & !(u64::from(u32::MAX) << shift) | u64::from(value) << shift;
+        }
     }
 }

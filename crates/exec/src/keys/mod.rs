@@ -8,23 +8,24 @@ mod interner;
 mod layout;
 mod table;
 
+use parking_lot::Mutex;
+use staffa_types::Result;
+
 pub use codec::{KeyCodec, KeyEncoder};
 pub use layout::Layout;
 pub(crate) use table::with_words;
 pub use table::{GroupTable, hash_key};
 
-/// Where the rows of each bucket start, followed by their end, and the rows in bucket order. It keeps their order.
-pub fn counting_sort(buckets: &[u16], count: usize) -> (Vec<u32>, Vec<u32>) {
-    let mut starts = vec![0u32; count + 1];
-    buckets.iter().for_each(|bucket| starts[usize::from(*bucket) + 1] += 1);
-    for bucket in 0..count {
-        starts[bucket + 1] += starts[bucket];
+/// Calls `visit` on the `pending` items, each under its lock. A busy one is left for later, unless all that remain are.
+pub fn lock_each<T>(
+    items: &[Mutex<T>],
+    mut pending: Vec<usize>,
+    mut visit: impl FnMut(usize, &mut T) -> Result<()>,
+) -> Result<()> {
+    while !pending.is_empty() {
+        let free = pending.iter().enumerate().rev().find_map(|(at, index)| Some((at, items[*index].try_lock()?)));
+        let (at, mut item) = free.unwrap_or_else(|| (0, items[pending[0]].lock()));
+        visit(pending.swap_remove(at), &mut item)?;
     }
-    let (mut next, mut rows) = (starts.clone(), vec![0; buckets.len()]);
-    for (row, bucket) in buckets.iter().enumerate() {
-        let next = &mut next[usize::from(*bucket)];
-        rows[*next as usize] = row as u32;
-        *next += 1;
-    }
-    (starts, rows)
+    Ok(())
 }

@@ -89,7 +89,7 @@ impl GroupTable {
         self.is_predictable = (self.len - before).min(count - (self.len - before)) * 8 <= count;
     }
 
-    /// Makes a new group of each key, even of one that has been seen. No lookup may follow until the table is cleared.
+    /// Makes a new group of each key, even of one that has been seen. Later lookups may not find these groups.
     pub fn add_unindexed(&mut self, keys: &[u64], groups: &mut Vec<u32>) {
         let first = self.len as u32;
         self.keys.truncate(self.len * self.words);

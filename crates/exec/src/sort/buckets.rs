@@ -1,20 +1,27 @@
-//! A full sort, in parallel: the rows are split into ranges of the first key, and each is sorted by the thread that reads it.
+//! The final sort, in parallel: the rows are split into ranges of the first key, and each is sorted by the thread that reads it.
 
 use std::sync::Arc;
 
-use staffa_columns::{BATCH_ROWS, Batch, Column, gather, sort_permutation, sort_prefixes};
+use staffa_columns::{BATCH_ROWS, Batch, Column, counting_sort, gather, sort_permutation, sort_prefixes};
 use staffa_runtime::{Context, Reservation, Source, indexed_source};
 use staffa_types::{Result, bail};
 
 use super::Keys;
-use crate::keys::counting_sort;
 
 /// A bucket's prefixes and row numbers fit in the second-level cache.
 const BUCKET_ROWS: usize = 1 << 15;
 const MAX_BUCKETS: usize = 1 << 12;
 const SAMPLES_PER_BUCKET: usize = 16;
 
-pub fn sorted(context: &Context, keys: Keys, batches: Vec<Batch>, mut memory: Reservation) -> Result<Box<dyn Source>> {
+/// The first `limit` rows, in their first `width` columns.
+pub fn sorted(
+    context: &Context,
+    keys: Keys,
+    batches: Vec<Batch>,
+    limit: usize,
+    width: usize,
+    mut memory: Reservation,
+) -> Result<Box<dyn Source>> {
     let rows: usize = batches.iter().map(|batch| batch.rows).sum();
     if u32::try_from(rows).is_err() {
         bail!(MEMORY_LIMIT_EXCEEDED, "Cannot sort more than four billion rows in memory");
@@ -33,19 +40,25 @@ pub fn sorted(context: &Context, keys: Keys, batches: Vec<Batch>, mut memory: Re
     let mut bars: Vec<u64> = samples.into_iter().step_by(SAMPLES_PER_BUCKET).skip(1).collect();
     bars.dedup();
     let bucket_of = |prefix: &u64| bars.partition_point(|bar| bar <= prefix) as u16;
-    let buckets = context.map(first_keys, |key| Ok(prefixes(key).iter().map(bucket_of).collect::<Vec<_>>()))?;
+    let buckets = context
+        .map_if(rows > BUCKET_ROWS, first_keys, |key| Ok(prefixes(key).iter().map(bucket_of).collect::<Vec<_>>()))?;
     let (starts, by_bucket) = counting_sort(&buckets.concat(), bars.len() + 1);
 
     let mut pieces = vec![Vec::new(); batches[0].columns.len()];
     for batch in batches {
         pieces.iter_mut().zip(batch.columns).for_each(|(pieces, piece)| pieces.push(piece));
     }
-    let all = Arc::new(Batch::new(context.map(pieces, |pieces| Ok(Column::concat(&pieces)))?, rows));
-    Ok(indexed_source(bars.len() as u64 + 1, move |bucket| {
+    let mut all = Batch::new(context.map_if(rows > BUCKET_ROWS, pieces, |pieces| Ok(Column::concat(&pieces)))?, rows);
+    let key_columns = keys.of(&all);
+    all.columns.truncate(width);
+    let (all, needed) = (Arc::new(all), starts[..=bars.len()].partition_point(|start| (*start as usize) < limit));
+    Ok(indexed_source(needed as u64, move |bucket| {
         let _held = &memory;
-        let rows = &by_bucket[starts[bucket as usize] as usize..starts[bucket as usize + 1] as usize];
-        let own_keys: Vec<_> = keys.of(&all).iter().map(|key| key.take(rows)).collect();
-        let (rows, all) = (gather(rows, &sort_permutation(&own_keys, &keys.directions, rows.len())), all.clone());
+        let start = starts[bucket as usize] as usize;
+        let rows = &by_bucket[start..starts[bucket as usize + 1] as usize];
+        let own_keys: Vec<_> = key_columns.iter().map(|key| key.take(rows)).collect();
+        let order = sort_permutation(&own_keys, &keys.directions, rows.len());
+        let (rows, all) = (gather(rows, &order[..order.len().min(limit - start)]), all.clone());
         let starts = (0..rows.len()).step_by(BATCH_ROWS);
         Ok(Box::new(starts.map(move |start| Ok(all.take(&rows[start..rows.len().min(start + BATCH_ROWS)])))))
     }))

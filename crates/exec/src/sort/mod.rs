@@ -51,10 +51,19 @@ impl Sorter {
         let (mut batches, memory) = self.gathered.into_inner();
         batches.sort_by_key(|(morsel, _)| *morsel);
         let batches: Vec<Batch> = batches.into_iter().map(|(_, batch)| batch).collect();
+        let Some(width) = batches.first().map(|batch| batch.columns.len()) else {
+            return Ok(batches_source(batches, None));
+        };
         match self.limit {
-            _ if batches.is_empty() => Ok(batches_source(batches, None)),
-            Some(limit) => Ok(batches_source(top_n::first_rows(&self.keys, &batches, limit), Some(memory))),
-            None => buckets::sorted(&self.context, self.keys, batches, memory),
+            Some(limit) => buckets::sorted(
+                &self.context,
+                top_n::with_positions(&self.keys, width),
+                batches,
+                limit,
+                width - 2,
+                memory,
+            ),
+            None => buckets::sorted(&self.context, self.keys, batches, usize::MAX, width, memory),
         }
     }
 

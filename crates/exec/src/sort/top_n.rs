@@ -3,7 +3,7 @@
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-use staffa_columns::{BATCH_ROWS, Batch, Column, Direction, compare_rows, gather, positions, sort_prefixes};
+use staffa_columns::{Batch, Column, Direction, compare_rows, gather, positions, sort_prefixes};
 use staffa_runtime::{Flow, LocalSink, Reservation};
 use staffa_types::Result;
 
@@ -36,8 +36,9 @@ pub struct TopN<'a> {
     limit: usize,
     kept: Vec<Batch>,
     kept_rows: usize,
+    cut_at: usize,
     arrived: u64,
-    /// The keys and the morsel of the last of the first `limit` rows, once there have been that many.
+    /// The keys and the morsel of the last of the first `limit` rows, when they were last sorted.
     worst: Option<(Vec<Column>, u64)>,
     memory: Reservation,
 }
@@ -49,6 +50,7 @@ impl<'a> TopN<'a> {
             limit,
             kept: Vec::new(),
             kept_rows: 0,
+            cut_at: limit,
             arrived: 0,
             worst: None,
             memory: sorter.context.reservation(),
@@ -71,16 +73,27 @@ impl<'a> TopN<'a> {
         rows
     }
 
+    /// Drops the rows that the first key's prefix rules out. Only if too many tie on that are they sorted.
     fn cut(&mut self) -> Result<()> {
-        let keys = &self.sorter.keys;
-        let best = best_rows(keys, &self.kept, self.limit);
-        let last = best.slice(best.rows - 1..best.rows);
-        let worst = keys.of(&last);
-        self.sorter.cutoff.0.fetch_min(sort_prefixes(&worst[0], keys.directions[0]).0[0], Relaxed);
-        self.worst = Some((worst, last.columns[last.columns.len() - 2].values::<u64>()[0]));
-        self.memory.resize(best.byte_size())?;
-        (self.kept_rows, self.kept) = (best.rows, vec![best]);
-        Ok(())
+        let Sorter { keys, cutoff, .. } = self.sorter;
+        let prefixes = |batch: &Batch| sort_prefixes(&batch.columns[keys.columns[0]], keys.directions[0]).0;
+        let mut all: Vec<u64> = self.kept.iter().flat_map(prefixes).collect();
+        cutoff.0.fetch_min(*all.select_nth_unstable(self.limit - 1).1, Relaxed);
+        let pass = |batch: Batch| {
+            let mask = cutoff.mask(&prefixes(&batch));
+            batch.filter(&mask)
+        };
+        self.kept = std::mem::take(&mut self.kept).into_iter().map(pass).filter(|batch| batch.rows > 0).collect();
+        if self.kept.iter().map(|batch| batch.rows).sum::<usize>() > self.limit + self.limit / 2 {
+            let all = Batch::concat(&self.kept);
+            let best = all.take(&with_positions(keys, all.columns.len()).order(&all)[..self.limit]);
+            let last = best.slice(best.rows - 1..best.rows);
+            self.worst = Some((keys.of(&last), last.columns[last.columns.len() - 2].values::<u64>()[0]));
+            self.kept = vec![best];
+        }
+        self.cut_at = self.limit.saturating_mul(2);
+        self.kept_rows = self.kept.iter().map(|batch| batch.rows).sum();
+        self.memory.resize(self.kept.iter().map(Batch::byte_size).sum())
     }
 }
 
@@ -96,7 +109,7 @@ impl LocalSink for TopN<'_> {
             columns.push(rows.iter().map(|row| self.arrived + u64::from(*row)).collect::<Vec<_>>().into());
             self.memory.grow(self.kept.push_mut(Batch::new(columns, rows.len())).byte_size())?;
             self.kept_rows += rows.len();
-            if self.kept_rows >= self.limit.saturating_mul(1 + usize::from(self.worst.is_some())) {
+            if self.kept_rows >= self.cut_at {
                 self.cut()?;
             }
         }
@@ -110,16 +123,10 @@ impl LocalSink for TopN<'_> {
     }
 }
 
-fn best_rows(keys: &Keys, batches: &[Batch], limit: usize) -> Batch {
-    let (all, mut keys) = (Batch::concat(batches), keys.clone());
-    keys.columns.extend(all.columns.len() - 2..all.columns.len());
+/// The keys, and then the two columns that break their ties, which are the last of `width`.
+pub fn with_positions(keys: &Keys, width: usize) -> Keys {
+    let mut keys = keys.clone();
+    keys.columns.extend(width - 2..width);
     keys.directions.extend([Direction::default(); 2]);
-    all.take(&keys.order(&all)[..limit.min(all.rows)])
-}
-
-/// The first rows of what all threads kept.
-pub fn first_rows(keys: &Keys, batches: &[Batch], limit: usize) -> Vec<Batch> {
-    let mut best = best_rows(keys, batches, limit);
-    best.columns.truncate(best.columns.len() - 2);
-    (0..best.rows).step_by(BATCH_ROWS).map(|start| best.slice(start..best.rows.min(start + BATCH_ROWS))).collect()
+    keys
 }

@@ -81,14 +81,16 @@ impl<'a> Pages<'a> {
         let (nullable, pages) = (self.nullable, self.current.len());
         let entries = self.stream.marks.values_in(self.current.clone()) + usize::from(nullable);
         let parse = |bytes: &mut &[u8]| {
-            let pages = (0..pages).map(|_| read_string_page(bytes)).collect::<Result<Vec<_>>>()?;
-            let (rows, size) =
-                pages.iter().fold((1, 0), |(rows, size), page| (rows + page.len(), size + page.byte_range().len()));
-            let mut strings = StringsBuilder::with_capacity(rows, size);
+            let first = read_string_page(bytes)?;
+            // Pages are of about one size, so this spares moving the strings as they arrive.
+            let expected = (first.byte_range().len() * (pages + pages / 8)).min(first.bytes().len() + 4 * bytes.len());
+            let mut strings = StringsBuilder::with_capacity(entries.min(1 << 20), expected);
             if nullable {
                 strings.end_row();
             }
-            pages.into_iter().for_each(|page| strings.append(&page, 0..page.len()));
+            for page in std::iter::once(Ok(first)).chain((1..pages).map(|_| read_string_page(bytes))) {
+                page.map(|page| strings.append(&page, 0..page.len()))?;
+            }
             let mut values = Column::from(strings.finish());
             if nullable {
                 values = Column::nullable((0..values.len()).map(|entry| u8::from(entry == 0)).collect(), values);

@@ -111,8 +111,6 @@ pub(crate) fn write_columns<'a, T: Send>(
     const PARALLEL_BYTES: u64 = 256 << 10;
     let folder = (bytes >= schema.settings.min_bytes_for_wide_part).then_some(folder);
     folder.map_or(Ok(()), |folder| folder.disk.create_dir_all(&folder.path))?;
-    let write = |column| write(column, folder);
-    let columns =
-        if bytes < PARALLEL_BYTES { columns.into_iter().map(write).collect() } else { context.map(columns, write) };
+    let columns = context.map_if(bytes >= PARALLEL_BYTES, columns, |column| write(column, folder));
     Ok(WrittenColumns { columns: columns?, folder })
 }
