@@ -42,8 +42,8 @@ impl Engine {
             None => (Arc::new(MemoryDisk::new()), Path::new("/memory")),
         };
         let total = total_memory();
-        let memory = MemoryBudget::new("Server", total.and_then(|total| usize::try_from(total / 10 * 9).ok()), None);
-        let store_options = StoreOptions { cache_bytes: total.unwrap_or_default() / 4, memory: memory.clone() };
+        let memory = MemoryBudget::new("Server", total.and_then(|total| usize::try_from(total / 10 * 7).ok()), None);
+        let store_options = StoreOptions { cache_bytes: total.unwrap_or_default() / 5, memory: memory.clone() };
         let store = Store::open(disk, path, store_options, &definition::from_stored)?;
         if !store.snapshot().has_database(DEFAULT_DATABASE) {
             let mut transaction = store.begin(&Context::unlimited(1));

@@ -10,7 +10,7 @@ pub fn gather<T: Copy, I: Copy + Ord + Default + Into<u32>>(values: &[T], indice
 /// [`gather`] for `rows` that strictly ascend, as a filter leaves them. Where few are missing, it copies whole stretches.
 pub fn keep_rows<T: Copy>(values: &[T], rows: &[u32]) -> Vec<T> {
     const STRETCH: usize = 32;
-    if values.len().saturating_sub(rows.len()) * 4 * STRETCH > values.len() {
+    if (values.len() - rows.len()) * 4 * STRETCH > values.len() {
         return gather(values, rows);
     }
     let (stretches, rest) = rows.as_chunks::<STRETCH>();

@@ -98,7 +98,9 @@ impl Chunk {
     pub fn column(&self, rows: Option<&[u32]>) -> Column {
         let is_constant = each_body!(&self.body, node => matches!(node.form, Form::Constant(_)), _ => false);
         match rows {
-            _ if is_constant => Column::from(self.take(&[0])).repeat(rows.map_or(self.rows, <[u32]>::len)),
+            _ if is_constant && self.rows > 0 => {
+                Column::from(self.take(&[0])).repeat(rows.map_or(self.rows, <[u32]>::len))
+            }
             Some(rows) => self.take(rows).into(),
             None => self.decode().into(),
         }

@@ -67,6 +67,6 @@ fn a_damaged_file_is_named() {
     let middle = bytes.len() / 2;
     bytes[middle] ^= 1;
     fs::write(&largest, bytes).unwrap();
-    let error = local_in(folder.path(), "SELECT sum(n), sum(noise) FROM t").unwrap_err();
+    let error = local_in(folder.path(), "SELECT * FROM t FORMAT Null").unwrap_err();
     assert!(error.contains(largest.to_str().unwrap()), "{error}");
 }
