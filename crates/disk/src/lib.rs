@@ -7,6 +7,7 @@
 //! - Every error names its file.
 
 mod descriptor;
+mod draft;
 mod local;
 mod memory;
 #[cfg(test)]
@@ -17,6 +18,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
 
+pub use draft::Draft;
 pub use local::LocalDisk;
 pub use memory::MemoryDisk;
 use staffa_types::{Code, Error, Result, error};

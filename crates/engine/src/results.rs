@@ -95,6 +95,6 @@ impl<W: Write + Send> Results for Formatted<W> {
     }
 }
 
-pub(crate) fn cannot_write(cause: std::io::Error) -> Error {
+fn cannot_write(cause: std::io::Error) -> Error {
     error!(CANNOT_WRITE_TO_FILE_DESCRIPTOR, "Cannot write the result: {cause}")
 }

@@ -25,6 +25,11 @@ impl MemoryBudget {
         self.used.load(Relaxed)
     }
 
+    /// How much more could be reserved now.
+    pub fn available(&self) -> usize {
+        self.limit.saturating_sub(self.used()).min(self.parent.as_ref().map_or(usize::MAX, |parent| parent.available()))
+    }
+
     pub fn peak(&self) -> usize {
         self.peak.load(Relaxed)
     }

@@ -205,11 +205,14 @@ impl<'a> LocalGrouping<'a> {
     }
 
     fn count_run_bytes(&mut self, bytes: usize) -> Result<()> {
-        if self.run_memory.grow(bytes).is_err() || self.run_memory.bytes() > RUN_BYTES {
-            self.run_memory.resize(0)?;
+        // Runs must leave room for the tables that they are merged into, and for the other threads.
+        let context = &self.shared.context;
+        let affordable = RUN_BYTES.min(context.memory().available() / (2 * context.threads()));
+        if self.run_memory.bytes() + bytes > affordable || self.run_memory.grow(bytes).is_err() {
             if !self.runs.is_empty() {
                 self.shared.merge_early(&std::mem::take(&mut self.runs))?;
             }
+            self.run_memory.resize(0)?;
         }
         Ok(())
     }
