@@ -164,7 +164,12 @@ impl Closed {
             std::mem::swap(&mut partition, &mut merged_early[part].lock());
         }
         let (Partition { groups, texts, .. }, width) = (&mut partition, PARTITIONS / self.parts);
-        let merge = Merge::new(&self.grouping, &self.runs, part * width..(part + 1) * width, groups, texts);
+        let partitions = part * width..(part + 1) * width;
+        // The entries may have far fewer keys, so past a point the table grows only as it needs to.
+        groups
+            .table
+            .reserve(self.runs.iter().map(|run| run.entries(&partitions).len()).sum::<usize>().min(ONE_LEVEL_GROUPS));
+        let merge = Merge::new(&self.grouping, &self.runs, partitions, groups, texts);
         finish(groups, &merge)
     }
 }

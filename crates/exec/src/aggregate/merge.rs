@@ -35,13 +35,11 @@ impl<'a> Merge<'a> {
         into: &mut Groupset,
         texts: &'a StringsBuilder,
     ) -> Self {
-        /// The entries may have far fewer keys, so beyond this the table grows as it needs to.
-        const GROUPS_EXPECTED: usize = 1 << 15;
         let words = grouping.layout.words();
         let shares: Vec<_> = runs.iter().map(|run| (run, run.entries(&partitions))).collect();
         let keys = |(run, entries): &(&'a Run, Range<usize>)| &run.keys[entries.start * words..entries.end * words];
         let entries: usize = shares.iter().map(|(_, entries)| entries.len()).sum();
-        into.table.reserve(entries.min(GROUPS_EXPECTED));
+
         let mut groups = Vec::with_capacity(entries);
         for (index, share) in shares.iter().enumerate() {
             prefetch_start(shares.get(index + AHEAD).map(keys).unwrap_or_default());
