@@ -226,7 +226,7 @@ impl Column {
             }
             Self::Tuple(tuple) => Self::tuple(rows.len(), tuple.fields.iter().map(|field| field.take(rows))),
             Self::Constant(_) => self.repeat(rows.len()),
-            Self::Coded(coded) => Self::coded(gather(&coded.codes, rows).into(), coded.dictionary.clone()),
+            Self::Coded(coded) => Self::Coded(coded.take(rows)),
             Self::Array(_) => {
                 let mut builder = Builder::like(self);
                 builder.append_rows(self, rows);

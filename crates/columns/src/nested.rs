@@ -48,6 +48,12 @@ pub struct Coded {
     pub dictionary: Arc<Dictionary>,
 }
 
+impl Coded {
+    pub fn take(&self, rows: &[u32]) -> Self {
+        Self { codes: gather(&self.codes, rows).into(), dictionary: self.dictionary.clone() }
+    }
+}
+
 /// Values shared by many batches. They may repeat, and some may be used by no row.
 pub struct Dictionary {
     id: u64,

@@ -119,7 +119,8 @@ impl Shared {
                 !state.stopped.contains(&id) && !state.optimizing.contains(&id) && !state.failed.contains(&id);
             for partition in version.partitions().filter(|_| is_open) {
                 for free in partition.split(|part| !state.is_free(part)) {
-                    let sizes: Vec<u64> = free.iter().map(|part| part.bytes).collect();
+                    // A row takes time to merge even if it compresses to nothing.
+                    let sizes: Vec<u64> = free.iter().map(|part| part.bytes.max(part.rows)).collect();
                     if let Some((price, range)) = selector::select(&sizes, partition.len(), max_bytes)
                         && best.is_none_or(|(lowest, _)| price < lowest)
                     {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 const MAX_PARTS: usize = 32;
 /// What merging any part costs besides its bytes.
-const PART_OVERHEAD: f64 = 64.0 * 1024.0;
+const PART_OVERHEAD: f64 = 8.0 * 1024.0;
 
 /// The neighbours, among free parts of these `sizes`, whose merge removes the most parts for the bytes written, with
 /// that price.

@@ -9,6 +9,8 @@ use staffa_runtime::{Context, Reservation};
 use staffa_types::Result;
 
 use super::accumulator::Accumulator;
+use super::frequent::frequent_entries;
+use super::limit::TopGroups;
 use super::merge::Merge;
 use super::run::{PARTITIONS, Run};
 use super::texts::{TextKey, most_varied};
@@ -157,19 +159,29 @@ pub struct Closed {
 }
 
 impl Closed {
-    /// Gives `finish` a part's groups, and the merge that completes their states. Each part can be taken once.
-    pub fn take<T>(&self, part: usize, finish: impl FnOnce(&mut Groupset, &Merge<'_>) -> Result<T>) -> Result<T> {
-        let mut partition = self.grouping.partition();
+    /// Gives `finish` a part's groups, and the merge that completes their states. Groups that cannot be among the `top` may
+    /// be left out. Each part can be taken once.
+    pub fn take<T>(
+        &self,
+        part: usize,
+        top: Option<&TopGroups>,
+        finish: impl FnOnce(&mut Groupset, &Merge<'_>) -> Result<T>,
+    ) -> Result<T> {
+        let (mut partition, mut frequent) = (self.grouping.partition(), None);
+        let width = if self.parts == 1 { 1 } else { PARTITIONS / self.parts };
+        let partitions = part * width..(part + 1) * width;
         if let Some(merged_early) = self.grouping.partitions.get() {
             std::mem::swap(&mut partition, &mut merged_early[part].lock());
+        } else if let Some((top, least)) = top.and_then(|top| Some((top, top.least_count()?))) {
+            frequent = frequent_entries(&self.grouping, &self.runs, &partitions, top.aggregate, least)?;
         }
-        let (Partition { groups, texts, .. }, width) = (&mut partition, PARTITIONS / self.parts);
-        let partitions = part * width..(part + 1) * width;
+        let (runs, partitions) = frequent.as_ref().map_or((&self.runs, partitions), |runs| (runs, 0..1));
+        let Partition { groups, texts, .. } = &mut partition;
         // The entries may have far fewer keys, so past a point the table grows only as it needs to.
         groups
             .table
-            .reserve(self.runs.iter().map(|run| run.entries(&partitions).len()).sum::<usize>().min(ONE_LEVEL_GROUPS));
-        let merge = Merge::new(&self.grouping, &self.runs, partitions, groups, texts);
+            .reserve(runs.iter().map(|run| run.entries(&partitions).len()).sum::<usize>().min(ONE_LEVEL_GROUPS));
+        let merge = Merge::new(&self.grouping, runs, partitions, groups, texts);
         finish(groups, &merge)
     }
 }

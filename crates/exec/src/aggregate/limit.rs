@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 
 use parking_lot::Mutex;
 use staffa_columns::{Batch, Column, Direction, positions, sort_prefixes};
+use staffa_expr::Summary;
 
 /// For when any `count` groups will do: it admits the rows whose key looks like one of the first few.
 ///
@@ -51,6 +52,7 @@ fn fingerprints(key: &Column) -> impl Iterator<Item = usize> {
 /// For when the first `count` groups by one aggregate are needed.
 pub struct TopGroups {
     pub aggregate: usize,
+    summary: Summary,
     direction: Direction,
     count: usize,
     keep_ties: bool,
@@ -59,18 +61,30 @@ pub struct TopGroups {
 }
 
 impl TopGroups {
-    pub fn new(aggregate: usize, direction: Direction, count: u64, keep_ties: bool) -> Self {
+    pub fn new(aggregate: usize, summary: Summary, direction: Direction, count: u64, keep_ties: bool) -> Self {
         let count = usize::try_from(count).unwrap_or(usize::MAX).max(1);
-        Self { aggregate, direction, count, keep_ties, best: Mutex::default() }
+        Self { aggregate, summary, direction, count, keep_ties, best: Mutex::default() }
+    }
+
+    /// If the largest counts are wanted: the least that a group now needs.
+    pub fn least_count(&self) -> Option<u64> {
+        let worst =
+            self.worst(&self.best.lock()).filter(|_| self.summary == Summary::Count && self.direction.descending)?;
+        // The descending prefix of a count is its complement.
+        Some((!worst).saturating_add(u64::from(!self.keep_ties)))
+    }
+
+    fn worst(&self, best: &BinaryHeap<u64>) -> Option<u64> {
+        best.peek().copied().filter(|_| best.len() == self.count)
     }
 
     /// Which of some groups, with these values of the aggregate, may be among the first.
     pub fn candidates(&self, values: &Column) -> Vec<u32> {
         let (prefixes, exact) = sort_prefixes(values, self.direction);
         let keep_ties = self.keep_ties || !exact;
-        let worst = |best: &BinaryHeap<u64>| best.peek().copied().filter(|_| best.len() == self.count);
+
         let passes = |prefix: u64, worst: u64| (prefix < worst) | (keep_ties & (prefix == worst));
-        let bar = worst(&self.best.lock());
+        let bar = self.worst(&self.best.lock());
         let mut groups = match bar {
             Some(worst) => {
                 positions(&prefixes.iter().map(|prefix| u8::from(passes(*prefix, worst))).collect::<Vec<_>>())
@@ -79,14 +93,14 @@ impl TopGroups {
         };
         let mut best = self.best.lock();
         groups.retain(|group| {
-            let (prefix, worst) = (prefixes[*group as usize], worst(&best));
+            let (prefix, worst) = (prefixes[*group as usize], self.worst(&best));
             if worst.is_none_or(|worst| prefix < worst) {
                 worst.and_then(|_| best.pop());
                 best.push(prefix);
             }
             worst.is_none_or(|worst| passes(prefix, worst))
         });
-        let bar = worst(&best).unwrap_or(u64::MAX);
+        let bar = self.worst(&best).unwrap_or(u64::MAX);
         groups.retain(|group| prefixes[*group as usize] <= bar);
         groups
     }

@@ -37,7 +37,7 @@ impl<'a> Merge<'a> {
     ) -> Self {
         let words = grouping.layout.words();
         let shares: Vec<_> = runs.iter().map(|run| (run, run.entries(&partitions))).collect();
-        let keys = |(run, entries): &(&'a Run, Range<usize>)| &run.keys[entries.start * words..entries.end * words];
+        let keys = |(run, entries): &(&'a Run, Range<usize>)| run.keys_of(entries, words);
         let entries: usize = shares.iter().map(|(_, entries)| entries.len()).sum();
 
         let mut groups = Vec::with_capacity(entries);

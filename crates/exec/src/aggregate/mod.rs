@@ -4,6 +4,7 @@
 //! rows.
 
 mod accumulator;
+mod frequent;
 mod grouping;
 mod input;
 mod limit;
@@ -88,9 +89,16 @@ impl Aggregator {
         let functions = plan.aggregates.iter().map(|call| call.function.clone()).collect();
         let (admission, top) = match plan.limit.filter(|_| !plan.keys.is_empty()) {
             Some(GroupLimit::Any { count }) => (Some(Admission::new(count)), None),
-            Some(GroupLimit::Top { aggregate, direction, count, keep_ties }) => {
-                (None, Some(TopGroups::new(aggregate, direction, count, keep_ties)))
-            }
+            Some(GroupLimit::Top { aggregate, direction, count, keep_ties }) => (
+                None,
+                Some(TopGroups::new(
+                    aggregate,
+                    plan.aggregates[aggregate].function.summary,
+                    direction,
+                    count,
+                    keep_ties,
+                )),
+            ),
             None => (None, None),
         };
         Self {
@@ -145,7 +153,7 @@ impl Distinct {
         let feed = Feed { arguments: (0..codecs.len()).collect(), filter: None, ..self.feed };
         let source = indexed_source(groups.parts as u64, move |part| {
             let layout = &groups.grouping.layout;
-            let batch = groups.take(part as usize, |Groupset { table, .. }, _| {
+            let batch = groups.take(part as usize, None, |Groupset { table, .. }, _| {
                 let mut columns =
                     layout.unpack(table.keys(), if codecs.is_empty() { key_lanes } else { layout.lanes() });
                 let values = decode(&codecs, &columns.split_off(key_lanes), None)?;

@@ -18,7 +18,7 @@ pub struct Results {
 
 impl Results {
     pub fn part(&self, part: usize) -> Result<Vec<Batch>> {
-        self.groups.take(part, |groups, merge| self.finish(groups, merge))
+        self.groups.take(part, self.top.as_ref(), |groups, merge| self.finish(groups, merge))
     }
 
     fn finish(&self, groups: &mut Groupset, merge: &Merge<'_>) -> Result<Vec<Batch>> {

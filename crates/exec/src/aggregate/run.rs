@@ -9,14 +9,14 @@ use staffa_types::Result;
 
 use super::accumulator::{Accumulator, Feed};
 use super::grouping::{Grouping, Groupset};
-use crate::keys::{hash_key, with_words};
+use crate::keys::map_hashes;
 
 const PARTITION_BITS: u32 = 9;
 /// Enough that one partition of ten million groups fits in the second-level cache.
 pub const PARTITIONS: usize = 1 << PARTITION_BITS;
 
 pub struct Run {
-    pub keys: Vec<u64>,
+    keys: Vec<u64>,
     /// The first entry of each partition, and then the number of entries.
     starts: Vec<u32>,
     /// If the grouping has a text key: each entry's string.
@@ -36,14 +36,8 @@ pub enum Payload {
 impl Run {
     /// In each of these, `texts` are the strings that the text key's lane has codes for.
     pub fn of_groups(grouping: &Grouping, groups: &Groupset, texts: Option<&Arc<Dictionary>>) -> Result<Self> {
-        let (mut run, order) = Self::partitioned(grouping, groups.table.keys(), texts);
-        let (mut states, into) = (grouping.accumulators(), crate::all(order.len()));
-        for (sorted, unsorted) in states.iter_mut().zip(&groups.states) {
-            sorted.resize(order.len());
-            sorted.merge(&into, unsorted, &order)?;
-        }
-        run.payload = Payload::States(states);
-        Ok(run)
+        let (run, order) = Self::partitioned(grouping, groups.table.keys(), texts);
+        Ok(Self { payload: take_states(grouping, &groups.states, &order)?, ..run })
     }
 
     pub fn of_rows(
@@ -57,7 +51,7 @@ impl Run {
         Self { payload: Payload::Rows { feeds, columns: Batch::concat(rows).take(&order).columns }, ..run }
     }
 
-    /// Everything is put in the first partition, so it can only be merged with its like.
+    /// A run of one partition, which can only be merged with its like.
     pub fn unpartitioned(
         grouping: &Grouping,
         keys: &[u64],
@@ -65,24 +59,42 @@ impl Run {
         states: Vec<Accumulator>,
     ) -> Self {
         let (keys, texts) = hash_texts(grouping, keys, texts);
-        let mut starts = vec![(keys.len() / grouping.layout.words()) as u32; PARTITIONS + 1];
-        starts[0] = 0;
+        let starts = vec![0, (keys.len() / grouping.layout.words()) as u32];
         Self { keys: keys.into_owned(), starts, texts, payload: Payload::States(states) }
+    }
+
+    /// Some of the entries, as a run of one partition.
+    pub fn subset(&self, grouping: &Grouping, entries: &[u32]) -> Result<Self> {
+        let payload = match &self.payload {
+            Payload::States(states) => take_states(grouping, states, entries)?,
+            Payload::Rows { feeds, columns } => Payload::Rows {
+                feeds: feeds.clone(),
+                columns: columns.iter().map(|column| column.take(entries)).collect(),
+            },
+        };
+        let (keys, texts) = (
+            take_keys(&self.keys, grouping.layout.words(), entries),
+            self.texts.as_ref().map(|texts| texts.take(entries)),
+        );
+        Ok(Self { keys, starts: vec![0, entries.len() as u32], texts, payload })
     }
 
     /// A run with no payload yet, and the entries in its order.
     fn partitioned(grouping: &Grouping, keys: &[u64], texts: Option<&Arc<Dictionary>>) -> (Self, Vec<u32>) {
-        let ((keys, texts), words, hash) = (hash_texts(grouping, keys, texts), grouping.layout.words(), hash_key());
-        let partitions: Vec<u16> = with_words!(words, N => {
-            keys.chunks_exact(if N == 0 { words } else { N }).map(|key| (hash(key) >> (64 - PARTITION_BITS)) as u16).collect()
-        });
+        let ((keys, texts), words, mut partitions) =
+            (hash_texts(grouping, keys, texts), grouping.layout.words(), Vec::new());
+        map_hashes(&keys, words, &mut partitions, |hash| (hash >> (64 - PARTITION_BITS)) as u16);
         let (starts, order) = counting_sort(&partitions, PARTITIONS);
-        let texts = texts.map(|texts| Coded { codes: gather(&texts.codes, &order).into(), ..texts });
+        let texts = texts.map(|texts| texts.take(&order));
         (Self { keys: take_keys(&keys, words, &order), starts, texts, payload: Payload::States(Vec::new()) }, order)
     }
 
     pub fn len(&self) -> usize {
-        self.starts[PARTITIONS] as usize
+        self.starts[self.starts.len() - 1] as usize
+    }
+
+    pub fn keys_of(&self, entries: &Range<usize>, words: usize) -> &[u64] {
+        &self.keys[entries.start * words..entries.end * words]
     }
 
     pub fn entries(&self, partitions: &Range<usize>) -> Range<usize> {
@@ -100,6 +112,15 @@ impl Run {
             + self.texts.as_ref().map_or(0, |texts| 4 * texts.codes.len())
             + payload
     }
+}
+
+fn take_states(grouping: &Grouping, states: &[Accumulator], groups: &[u32]) -> Result<Payload> {
+    let (mut taken, into) = (grouping.accumulators(), crate::all(groups.len()));
+    for (taken, all) in taken.iter_mut().zip(states) {
+        taken.resize(groups.len());
+        taken.merge(&into, all, groups)?;
+    }
+    Ok(Payload::States(taken))
 }
 
 /// The keys with hashes in place of the text key's codes, and the strings that they stood for.

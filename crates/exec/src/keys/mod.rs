@@ -13,8 +13,8 @@ use staffa_types::Result;
 
 pub use codec::{KeyCodec, KeyEncoder};
 pub use layout::Layout;
-pub(crate) use table::with_words;
-pub use table::{GroupTable, hash_key};
+
+pub use table::{GroupTable, map_hashes};
 
 /// Calls `visit` on the `pending` items, each under its lock. A busy one is left for later, unless all that remain are.
 pub fn lock_each<T>(

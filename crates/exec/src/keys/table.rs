@@ -29,11 +29,10 @@ macro_rules! with_words {
         }
     };
 }
-pub(crate) use with_words;
 
 /// A function from a key to its hash, seeded anew in each process. Tables use the low bits and partitions the high.
 #[inline(always)]
-pub fn hash_key() -> impl Fn(&[u64]) -> u64 + Copy {
+fn hash_key() -> impl Fn(&[u64]) -> u64 + Copy {
     static SEED: LazyLock<u64> = LazyLock::new(|| hash_bytes(b"key"));
     let seed = *SEED;
     #[inline(always)]
@@ -43,6 +42,13 @@ pub fn hash_key() -> impl Fn(&[u64]) -> u64 + Copy {
             product as u64 ^ (product >> 64) as u64
         })
     }
+}
+
+/// Appends what `map` makes of each key's hash.
+#[inline]
+pub fn map_hashes<T>(keys: &[u64], words: usize, out: &mut Vec<T>, map: impl Fn(u64) -> T) {
+    let hash = hash_key();
+    with_words!(words, N => out.extend(keys.chunks_exact(if N == 0 { words } else { N }).map(|key| map(hash(key)))));
 }
 
 pub struct GroupTable {
