@@ -24,6 +24,10 @@ pub fn frequent_entries(
     count: usize,
     least: u64,
 ) -> Result<Option<Vec<Run>>> {
+    // Two entries share a bucket by chance too often.
+    if least <= 2 {
+        return Ok(None);
+    }
     let (words, shares) = (grouping.layout.words(), || runs.iter().map(|run| (run, run.entries(partitions))));
     let entries: usize = shares().map(|(_, entries)| entries.len()).sum();
     let mask = (entries * 4).next_power_of_two().min(MOST_BUCKETS) - 1;
@@ -55,7 +59,7 @@ pub fn frequent_entries(
     let kept = positions(
         &gather(&totals, &buckets).iter().map(|total| u8::from(*total >= saturate(least))).collect::<Vec<_>>(),
     );
-    if kept.len() > entries / 4 {
+    if kept.len() > entries / 8 {
         return Ok(None);
     }
     let (mut rest, mut first, mut subsets) = (&kept[..], 0, Vec::new());
