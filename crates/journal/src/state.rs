@@ -72,10 +72,6 @@ impl State {
         self.tables.get(&id)
     }
 
-    pub fn table_by_name(&self, database: &str, name: &str) -> Option<&TableState> {
-        self.table(*self.databases.get(database)?.get(name)?)
-    }
-
     /// Counts dropped tables too; 0 before the first.
     pub fn highest_table_id(&self) -> u64 {
         self.highest_table_id

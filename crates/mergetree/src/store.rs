@@ -92,10 +92,6 @@ impl Store {
         self.shared.signal.raise();
     }
 
-    pub fn cached_bytes(&self) -> u64 {
-        self.shared.cache.used_bytes()
-    }
-
     /// Gives every part a folder, ends the log with a checkpoint, and unlocks the data folder.
     pub fn close(&self) -> Result<()> {
         self.stop_background();

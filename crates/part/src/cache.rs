@@ -60,10 +60,6 @@ impl Cache {
         })))
     }
 
-    pub fn used_bytes(&self) -> u64 {
-        self.0.as_ref().map_or(0, |cache| cache.weight())
-    }
-
     pub(crate) fn get(&self, key: &Key) -> Option<Entry> {
         self.0.as_ref()?.get(key)
     }

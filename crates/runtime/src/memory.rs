@@ -11,14 +11,14 @@ pub struct MemoryBudget {
     owner: &'static str,
     limit: usize,
     used: AtomicUsize,
-    peak: AtomicUsize,
+
     parent: Option<Arc<MemoryBudget>>,
 }
 
 impl MemoryBudget {
     /// `owner` names the limit in errors.
     pub fn new(owner: &'static str, limit: Option<usize>, parent: Option<Arc<Self>>) -> Arc<Self> {
-        Arc::new(Self { owner, limit: limit.unwrap_or(usize::MAX), used: 0.into(), peak: 0.into(), parent })
+        Arc::new(Self { owner, limit: limit.unwrap_or(usize::MAX), used: 0.into(), parent })
     }
 
     pub fn used(&self) -> usize {
@@ -30,17 +30,13 @@ impl MemoryBudget {
         self.limit.saturating_sub(self.used()).min(self.parent.as_ref().map_or(usize::MAX, |parent| parent.available()))
     }
 
-    pub fn peak(&self) -> usize {
-        self.peak.load(Relaxed)
-    }
-
     pub fn reservation(self: &Arc<Self>) -> Reservation {
         Reservation { budget: self.clone(), bytes: 0 }
     }
 
     fn acquire(&self, bytes: usize) -> Result<()> {
         let within_limit = |used: usize| used.checked_add(bytes).filter(|total| *total <= self.limit);
-        let before = self.used.fetch_update(Relaxed, Relaxed, within_limit).map_err(|used| {
+        self.used.fetch_update(Relaxed, Relaxed, within_limit).map_err(|used| {
             let mebibytes = |bytes: usize| bytes as f64 / f64::from(1 << 20);
             let (owner, wanted, limit) = (self.owner, mebibytes(used) + mebibytes(bytes), mebibytes(self.limit));
             error!(
@@ -52,7 +48,7 @@ impl MemoryBudget {
             self.used.fetch_sub(bytes, Relaxed);
             return Err(error);
         }
-        self.peak.fetch_max(before + bytes, Relaxed);
+
         Ok(())
     }
 

@@ -1,7 +1,7 @@
 //! Picking values by index.
 
 /// `values[index]` for each index.
-pub fn gather<T: Copy, I: Copy + Ord + Default + Into<u32>>(values: &[T], indices: &[I]) -> Vec<T> {
+pub fn gather<T: Copy, I: Copy + Into<u32>>(values: &[T], indices: &[I]) -> Vec<T> {
     let mut picked = Vec::new();
     gather_into(values, indices, &mut picked);
     picked
@@ -25,14 +25,8 @@ pub fn keep_rows<T: Copy>(values: &[T], rows: &[u32]) -> Vec<T> {
     kept
 }
 
-pub fn gather_into<T: Copy, I: Copy + Ord + Default + Into<u32>>(values: &[T], indices: &[I], out: &mut Vec<T>) {
-    let mut largest = I::default();
-    for index in indices {
-        largest = largest.max(*index);
-    }
-    assert!(indices.is_empty() || (largest.into() as usize) < values.len(), "index out of range");
-    // SAFETY: no index is above `largest`, which was just checked.
-    out.extend(indices.iter().map(|index| unsafe { *values.get_unchecked((*index).into() as usize) }));
+pub fn gather_into<T: Copy, I: Copy + Into<u32>>(values: &[T], indices: &[I], out: &mut Vec<T>) {
+    out.extend(indices.iter().map(|index| values[(*index).into() as usize]));
 }
 
 /// Appends `source[offsets[row]..offsets[row + 1]]` to `bytes` for each row, and the new length of `bytes` to `ends`.
