@@ -13,7 +13,7 @@ use staffa_types::{Code, Result, bail, error};
 
 use crate::commit::Edit;
 use crate::store::Shared;
-use crate::{LivePart, PartName, Table, selector};
+use crate::{LivePart, PartName, Table, TableVersion, selector};
 
 #[derive(Default)]
 pub struct Merges {
@@ -28,8 +28,8 @@ struct State {
     /// The background merges, by their table's id and first part.
     running: HashMap<(u64, PartName), Context>,
     stopped: HashSet<u64>,
-    /// A table's id for each OPTIMIZE that is under way. Background merges leave these alone.
-    optimizing: Vec<u64>,
+    /// For each OPTIMIZE that is under way, its table's id and last block. Background merges leave those parts to it.
+    optimizing: Vec<(u64, u64)>,
     /// The tables whose last background merge failed. They wait for the next retry, so that others get their turn.
     failed: HashSet<u64>,
     closed: bool,
@@ -59,6 +59,10 @@ impl Drop for Claim<'_> {
 impl State {
     fn is_free(&self, part: &LivePart) -> bool {
         self.claimed.is_empty() || !self.claimed.contains(&key(part))
+    }
+
+    fn is_being_optimized(&self, part: &LivePart) -> bool {
+        self.optimizing.iter().any(|(table, last_block)| *table == part.table.id && part.name.min_block <= *last_block)
     }
 
     fn cancel_background(&self, table: u64) {
@@ -115,10 +119,9 @@ impl Shared {
         let (snapshot, mut best) = (self.commits.snapshot(), None::<(f64, &[Arc<LivePart>])>);
         for version in snapshot.tables().filter(|_| !state.closed) {
             let (id, max_bytes) = (version.table.id, max_bytes.min(version.table.definition.max_merge_bytes));
-            let is_open =
-                !state.stopped.contains(&id) && !state.optimizing.contains(&id) && !state.failed.contains(&id);
+            let is_open = !state.stopped.contains(&id) && !state.failed.contains(&id);
             for partition in version.partitions().filter(|_| is_open) {
-                for free in partition.split(|part| !state.is_free(part)) {
+                for free in partition.split(|part| !state.is_free(part) || state.is_being_optimized(part)) {
                     // A row takes time to merge even if it compresses to nothing.
                     let sizes: Vec<u64> = free.iter().map(|part| part.bytes.max(part.rows)).collect();
                     if let Some((price, range)) = selector::select(&sizes, partition.len(), max_bytes)
@@ -164,26 +167,29 @@ impl Shared {
         if state.stopped.contains(&table.id) {
             bail!(ABORTED, "Merges of table {} are stopped: run SYSTEM START MERGES first", table.name);
         }
-        state.optimizing.push(table.id);
+        let newest: Vec<PartName> =
+            self.current(table)?.partitions().map(|parts| parts[parts.len() - 1].name.clone()).collect();
+        let job = (table.id, newest.iter().map(|name| name.max_block).max().unwrap_or(0));
+        state.optimizing.push(job);
         state.cancel_background(table.id);
         drop(state);
-        let outcome = self.merge_existing_parts(context, table, rewrite_single);
+        let outcome = self.merge_up_to(context, table, newest, rewrite_single);
         let mut state = self.merges.state.lock();
-        state.optimizing.iter().position(|id| *id == table.id).map(|index| state.optimizing.swap_remove(index));
+        state.optimizing.iter().position(|other| *other == job).map(|index| state.optimizing.swap_remove(index));
         self.signal.raise();
         outcome
     }
 
-    /// Parts that arrive meanwhile are left alone, so that it ends even under a stream of inserts.
-    fn merge_existing_parts(&self, context: &Context, table: &Table, rewrite_single: bool) -> Result<()> {
-        let version = || {
-            self.commits
-                .snapshot()
-                .version_of(table)
-                .cloned()
-                .ok_or_else(|| error!(UNKNOWN_TABLE, "Table {} was dropped", table.name))
-        };
-        let newest: Vec<PartName> = version()?.partitions().map(|parts| parts[parts.len() - 1].name.clone()).collect();
+    fn current(&self, table: &Table) -> Result<TableVersion> {
+        self.commits
+            .snapshot()
+            .version_of(table)
+            .cloned()
+            .ok_or_else(|| error!(UNKNOWN_TABLE, "Table {} was dropped", table.name))
+    }
+
+    /// Parts after each partition's `newest` are left alone, so that it ends even under a stream of inserts.
+    fn merge_up_to(&self, context: &Context, table: &Table, newest: Vec<PartName>, rewrite_single: bool) -> Result<()> {
         for newest in newest {
             loop {
                 context.check()?;
@@ -191,7 +197,7 @@ impl Shared {
                 let is_old = |part: &&Arc<LivePart>| {
                     part.name.partition == newest.partition && part.name.min_block <= newest.max_block
                 };
-                let parts: Vec<_> = version()?.parts.iter().filter(is_old).cloned().collect();
+                let parts: Vec<_> = self.current(table)?.parts.iter().filter(is_old).cloned().collect();
                 if parts.is_empty() || parts.len() == 1 && !(rewrite_single && parts[0].name == newest) {
                     break;
                 }
