@@ -4,6 +4,10 @@ SELECT toDecimal64('0.07', 2) BETWEEN 0.06 - 0.01 AND 0.06 + 0.01, toDecimal64(1
 SELECT intDiv(materialize(200), -7);
 SELECT avg(materialize(18446744073709551615)) FROM numbers(2);
 SELECT toDecimal128('99999999999999999999999999999999999999', 0) * 10; -- { serverError DECIMAL_OVERFLOW }
+SELECT materialize(toDecimal128('99999999999999999999999999999999999999', 0)) AS x, x + x; -- { serverError DECIMAL_OVERFLOW }
+SELECT materialize(toDecimal32(999999999, 0)) AS x, x + x + x; -- { serverError DECIMAL_OVERFLOW }
+SELECT materialize(toDecimal32(999999999, 0)) AS x, -x - x - x; -- { serverError DECIMAL_OVERFLOW }
+SELECT sum(toDecimal128('99999999999999999999999999999999999999', 0)) FROM numbers(4); -- { serverError DECIMAL_OVERFLOW }
 SELECT toDate('2023-02-30'); -- { serverError CANNOT_PARSE_DATE }
 CREATE TABLE t (n UInt8) ENGINE = MergeTree ORDER BY n;
 INSERT INTO t VALUES (1), (300); -- { serverError VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE }
