@@ -94,35 +94,9 @@ pub fn read_quoted<'a>(text: &'a [u8], out: &mut Vec<u8>) -> Result<&'a [u8]> {
 
 /// `text` starts after the backslash.
 fn read_escape<'a>(text: &'a [u8], out: &mut Vec<u8>) -> Result<&'a [u8]> {
-    let broken =
-        || error!(CANNOT_PARSE_ESCAPE_SEQUENCE, "Cannot parse the escape sequence at {}", crate::excerpt(text));
-    let (&letter, mut rest) = text.split_first().ok_or_else(broken)?;
-    let byte = match letter {
-        b'x' => {
-            let digit = |index: usize| rest.get(index).and_then(|byte| char::from(*byte).to_digit(16));
-            let (high, low) = digit(0).zip(digit(1)).ok_or_else(broken)?;
-            rest = &rest[2..];
-            (high * 16 + low) as u8
-        }
-        b'N' => return Ok(rest),
-        b'0' => 0,
-        b'a' => 7,
-        b'b' => 8,
-        b't' => b'\t',
-        b'n' => b'\n',
-        b'v' => 11,
-        b'f' => 12,
-        b'r' => b'\r',
-        b'e' => 27,
-        b'\\' | b'\'' | b'"' | b'`' | b'/' | b'=' | ..0x20 => letter,
-        // The backslash stays, so that `\%` and `\d` reach LIKE and regular expressions.
-        _ => {
-            out.push(b'\\');
-            letter
-        }
-    };
-    out.push(byte);
-    Ok(rest)
+    staffa_types::quote::read_escape(text, out).ok_or_else(|| {
+        error!(CANNOT_PARSE_ESCAPE_SEQUENCE, "Cannot parse the escape sequence at {}", crate::excerpt(text))
+    })
 }
 
 /// Makes a CSV field of `out[start..]`.

@@ -128,27 +128,13 @@ pub fn unquote(text: &[u8]) -> Option<Vec<u8>> {
     loop {
         let (plain, special) = rest.split_at(span(rest, |byte| byte != quote && byte != b'\\'));
         bytes.extend_from_slice(plain);
-        let [first, second, tail @ ..] = special else { return Some(bytes) };
-        rest = tail;
-        match second {
-            _ if *first == quote => bytes.push(quote),
-            b'x' => {
-                bytes.push(byte(rest.get(..2)?, 16)?);
-                rest = &rest[2..];
+        rest = match special {
+            [b'\\', escape @ ..] if !escape.is_empty() => staffa_types::quote::read_escape(escape, &mut bytes)?,
+            [_, _, tail @ ..] => {
+                bytes.push(quote);
+                tail
             }
-            b'N' => {}
-            b'0' => bytes.push(0),
-            b'a' => bytes.push(7),
-            b'b' => bytes.push(8),
-            b'e' => bytes.push(27),
-            b'f' => bytes.push(12),
-            b'n' => bytes.push(b'\n'),
-            b'r' => bytes.push(b'\r'),
-            b't' => bytes.push(b'\t'),
-            b'v' => bytes.push(11),
-            b'\\' | b'\'' | b'"' | b'`' | b'/' | b'=' | 0..=31 => bytes.push(*second),
-            // The backslash stays, so that '100\%' and '\d' reach LIKE and regular expressions whole.
-            _ => bytes.extend([b'\\', *second]),
-        }
+            _ => return Some(bytes),
+        };
     }
 }

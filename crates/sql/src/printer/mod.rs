@@ -7,7 +7,9 @@ mod query;
 mod statement;
 mod types;
 
-use std::fmt::{self, Display, Formatter, Write};
+use std::fmt::{self, Display, Formatter};
+
+use staffa_types::quote::{is_word, quote};
 
 pub use self::expr::bare;
 use crate::keywords::{NOT_A_BARE_NAME, is_one_of};
@@ -32,33 +34,6 @@ impl Display for Quoted<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         quote(f, self.0, '\'')
     }
-}
-
-fn is_word(name: &str) -> bool {
-    name.starts_with(|first: char| !first.is_ascii_digit())
-        && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
-}
-
-fn quote(f: &mut Formatter<'_>, bytes: &[u8], quote: char) -> fmt::Result {
-    f.write_char(quote)?;
-    for chunk in bytes.utf8_chunks() {
-        for character in chunk.valid().chars() {
-            match character {
-                '\0' => f.write_str("\\0")?,
-                '\x08' => f.write_str("\\b")?,
-                '\x0c' => f.write_str("\\f")?,
-                '\n' => f.write_str("\\n")?,
-                '\r' => f.write_str("\\r")?,
-                '\t' => f.write_str("\\t")?,
-                _ if character == quote || character == '\\' => write!(f, "\\{character}")?,
-                _ => f.write_char(character)?,
-            }
-        }
-        for byte in chunk.invalid() {
-            write!(f, "\\x{byte:02X}")?;
-        }
-    }
-    f.write_char(quote)
 }
 
 fn separated<T: Display>(items: impl IntoIterator<Item = T> + Clone, separator: &str) -> impl Display {
