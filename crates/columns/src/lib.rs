@@ -26,7 +26,7 @@ pub use builder::Builder;
 pub use code_map::CodeMap;
 pub use column::Column;
 pub use native::{Bits, Native};
-pub use nested::{Array, Coded, Constant, Dictionary, Nullable, Tuple, slice_range};
+pub use nested::{Array, Coded, Constant, Dictionary, Nullable, Tuple, present_rows, slice_range};
 pub use numbers::{Numbers, NumbersBuilder};
 pub use order::{Direction, compare, compare_rows, sort_prefixes};
 pub use sort::{counting_sort, sort_permutation};

@@ -12,6 +12,11 @@ pub struct Nullable {
     pub values: Column,
 }
 
+/// The rows that a null map does not mark.
+pub fn present_rows(nulls: &[u8]) -> Vec<u32> {
+    crate::positions(&nulls.iter().map(|null| null ^ 1).collect::<Vec<_>>())
+}
+
 pub struct Array {
     /// One more than there are rows. A slice keeps all the elements, so the first offset need not be zero.
     pub offsets: Buffer<u64>,

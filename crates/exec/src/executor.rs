@@ -5,7 +5,7 @@ use std::sync::Arc;
 use staffa_columns::Batch;
 use staffa_expr::{AggregateCall, Summary};
 use staffa_plan::{Aggregation, FastPaths, Plan, Storage};
-use staffa_runtime::{Context, Flow, Pipeline, Target, concat_sources};
+use staffa_runtime::{Context, Pipeline, Target, concat_sources};
 use staffa_types::Result;
 
 use crate::aggregate::Aggregator;
@@ -27,14 +27,7 @@ impl Executor {
 
     /// All the plan's rows, in order.
     pub fn collect(&self, plan: &Plan) -> Result<Vec<Batch>> {
-        let (mut batches, mut memory) = (Vec::new(), self.context.reservation());
-        let mut keep = |batch: Batch| {
-            memory.grow(batch.byte_size())?;
-            batches.push(batch);
-            Ok(Flow::More)
-        };
-        self.pipeline(plan)?.run(&self.context, Target::InOrder(&mut keep))?;
-        Ok(batches)
+        Ok(self.pipeline(plan)?.collect(&self.context)?.0)
     }
 
     fn build(&self, plan: &Plan, demand: &Demand) -> Result<Pipeline> {

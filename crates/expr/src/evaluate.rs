@@ -6,7 +6,7 @@
 use std::sync::Arc;
 
 use hashbrown::HashMap;
-use staffa_columns::{Batch, Buffer, Column, positions};
+use staffa_columns::{Batch, Buffer, Column, positions, present_rows};
 use staffa_types::{DataType, Result};
 
 use crate::memo::Memo;
@@ -171,7 +171,7 @@ impl Function {
         }
         let Some(nulls) = nulls else { return (self.kernel)(&arguments, rows) };
         let values = (self.kernel)(&arguments, rows).or_else(|error| {
-            let present = positions(&nulls.iter().map(|null| null ^ 1).collect::<Vec<_>>());
+            let present = present_rows(&nulls);
             match present.len() {
                 0 => Ok(Column::defaults(result.base(), rows)),
                 count if count == rows => Err(error),

@@ -7,7 +7,7 @@
 use std::ops::Range;
 
 use staffa_codecs::Chunk;
-use staffa_columns::{Buffer, Builder, Column, Native, Numbers, Primitive, plain, positions, with_native};
+use staffa_columns::{Buffer, Builder, Column, Native, Numbers, Primitive, plain, present_rows, with_native};
 use staffa_expr::Bounds;
 use staffa_plan::GranuleBounds;
 use staffa_types::{DataType, Result, bail};
@@ -42,7 +42,7 @@ impl BoundsWriter {
     }
 
     pub fn push_numbers(&mut self, values: &Numbers, nulls: Option<&[u8]>) {
-        let present = nulls.map(|nulls| positions(&nulls.iter().map(|null| null ^ 1).collect::<Vec<_>>()));
+        let present = nulls.map(present_rows);
         let present = present.map_or_else(|| values.clone(), |rows| values.take(&rows));
         self.sums.extend(present.exact_total());
         // A granule of nothing but NULL is bounded by its fillers, which is as true as any other bound.

@@ -7,7 +7,7 @@ use staffa_columns::Batch;
 use staffa_types::Result;
 
 use crate::turns::Turns;
-use crate::{Context, Flow, Output, Reader, Sink, Source, Stage, Transform, batches_source};
+use crate::{Context, Flow, Output, Reader, Reservation, Sink, Source, Stage, Transform, batches_source};
 
 /// A source and the stages that its batches go through.
 pub struct Pipeline {
@@ -52,13 +52,19 @@ impl Pipeline {
         if !self.is_serial() {
             return Ok(Box::new(self));
         }
+        let (batches, memory) = self.collect(context)?;
+        Ok(batches_source(batches, Some(memory)))
+    }
+
+    /// All the rows in order, with the reservation that covers them.
+    pub fn collect(&self, context: &Context) -> Result<(Vec<Batch>, Reservation)> {
         let (mut batches, mut memory) = (Vec::new(), context.reservation());
         self.run_in_order(context, &mut |batch: Batch| {
             memory.grow(batch.byte_size())?;
             batches.push(batch);
             Ok(Flow::More)
         })?;
-        Ok(batches_source(batches, Some(memory)))
+        Ok((batches, memory))
     }
 
     fn is_serial(&self) -> bool {

@@ -1,9 +1,7 @@
 //! GROUP BY, in two levels: a small table for each thread, and then hash partitions that are finished in parallel.
-//!
-//! A DISTINCT aggregate is a second grouping, by the keys and its arguments. Its groups are then fed to the main one as
-//! rows.
 
 mod accumulator;
+mod distinct;
 mod frequent;
 mod grouping;
 mod input;
@@ -16,18 +14,18 @@ mod texts;
 
 use std::sync::Arc;
 
-use staffa_columns::Batch;
 use staffa_expr::{AggregateCall, Expr, Nulls, Summary};
 use staffa_plan::{Aggregation, GroupLimit};
-use staffa_runtime::{Flow, LocalSink, Pipeline, Sink, Source, Target, indexed_source};
+use staffa_runtime::{LocalSink, Sink, Source, indexed_source};
 use staffa_types::Result;
 
 use self::accumulator::Feed;
-use self::grouping::{Grouping, Groupset};
+use self::distinct::Distinct;
+use self::grouping::Grouping;
 use self::input::Input;
 use self::limit::{Admission, TopGroups};
-use self::local::{LocalGrouping, Options};
-use self::output::{Results, decode};
+use self::local::Options;
+use self::output::Results;
 use self::texts::TextKey;
 use crate::Executor;
 use crate::keys::{KeyCodec, Layout};
@@ -47,15 +45,6 @@ pub struct Aggregator {
     top: Option<TopGroups>,
     options: Options,
     on_dictionaries: bool,
-}
-
-struct Distinct {
-    feed: Feed,
-    /// For the arguments.
-    codecs: Vec<KeyCodec>,
-    grouping: Grouping,
-    /// A count does not look at the values, so they are not decoded for it.
-    needs_values: bool,
 }
 
 impl Aggregator {
@@ -143,58 +132,5 @@ fn feed(aggregate: usize, call: &AggregateCall, columns: &mut Vec<Expr>) -> Feed
 impl Sink for Aggregator {
     fn local(&self) -> Box<dyn LocalSink + '_> {
         Box::new(Input::new(self))
-    }
-}
-
-impl Distinct {
-    fn feed_into(self, main: &Grouping, options: Options) -> Result<()> {
-        let (groups, key_lanes) = (self.grouping.close()?, main.layout.lanes());
-        let codecs = if self.needs_values { self.codecs } else { Vec::new() };
-        let feed = Feed { arguments: (0..codecs.len()).collect(), filter: None, ..self.feed };
-        let source = indexed_source(groups.parts as u64, move |part| {
-            let layout = &groups.grouping.layout;
-            let batch = groups.take(part as usize, None, |Groupset { table, .. }, _| {
-                let mut columns =
-                    layout.unpack(table.keys(), if codecs.is_empty() { key_lanes } else { layout.lanes() });
-                let values = decode(&codecs, &columns.split_off(key_lanes), None)?;
-                columns.extend(values);
-                Ok(Batch::new(columns, table.len()))
-            });
-            Ok(Box::new(std::iter::once(batch)))
-        });
-        Pipeline::new(source)
-            .run(&main.context, Target::Parallel(&DistinctRows { main, feeds: [feed].into(), options }))
-    }
-}
-
-/// Takes batches of key lanes followed by one DISTINCT aggregate's arguments.
-struct DistinctRows<'a> {
-    main: &'a Grouping,
-    feeds: Arc<[Feed]>,
-    options: Options,
-}
-
-impl Sink for DistinctRows<'_> {
-    fn local(&self) -> Box<dyn LocalSink + '_> {
-        Box::new(DistinctInput {
-            lanes: self.main.layout.lanes(),
-            grouping: LocalGrouping::new(self.main, self.feeds.clone(), self.options),
-        })
-    }
-}
-
-struct DistinctInput<'a> {
-    lanes: usize,
-    grouping: LocalGrouping<'a>,
-}
-
-impl LocalSink for DistinctInput<'_> {
-    fn push(&mut self, mut batch: Batch, _: u64) -> Result<Flow> {
-        let arguments = Batch::new(batch.columns.split_off(self.lanes), batch.rows);
-        self.grouping.push_lanes(&batch.columns, arguments).map(|()| Flow::More)
-    }
-
-    fn finish(self: Box<Self>) -> Result<()> {
-        self.grouping.finish()
     }
 }

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use staffa_columns::{Buffer, Column};
+use staffa_columns::{Buffer, Column, with_bits};
 
 use super::KeyCodec;
 
@@ -19,27 +19,10 @@ struct Lane {
     shift: u32,
 }
 
-macro_rules! with_width {
-    ($width:expr, $T:ident => $body:expr) => {
-        match $width {
-            1 => {
-                type $T = u8;
-                $body
-            }
-            2 => {
-                type $T = u16;
-                $body
-            }
-            4 => {
-                type $T = u32;
-                $body
-            }
-            _ => {
-                type $T = u64;
-                $body
-            }
-        }
-    };
+impl Lane {
+    fn width(self) -> usize {
+        self.width
+    }
 }
 
 #[allow(clippy::unnecessary_cast)]
@@ -91,7 +74,7 @@ impl Layout {
             if lane.width == 8 {
                 return column.numbers().buffer();
             }
-            with_width!(lane.width, T => {
+            with_bits!(lane, T => {
                 let shifted = column.values::<T>().iter().map(|value| (*value as u64) << lane.shift);
                 match &mut packed {
                     Some(packed) => packed.iter_mut().zip(shifted).for_each(|(packed, value)| *packed |= value),
@@ -110,7 +93,7 @@ impl Layout {
     pub fn unpack_lane(&self, keys: &[u64], lane: usize) -> Column {
         let lane = self.lanes[lane];
         let values = keys.chunks_exact(self.words).map(|key| key[lane.word] >> lane.shift);
-        with_width!(lane.width, T => values.map(|value| value as T).collect::<Vec<_>>().into())
+        with_bits!(lane, T => values.map(|value| value as T).collect::<Vec<_>>().into())
     }
 
     /// Sets a four-byte lane of each key.

@@ -7,7 +7,9 @@ use arrow_array::types::{Decimal128Type, Float16Type, Time32MillisecondType, UIn
 use arrow_array::{Array, ArrayRef};
 use arrow_schema::{DataType as Arrow, Field as ArrowField, TimeUnit};
 use bytes::Bytes;
-use staffa_columns::{Buffer, Column, Dictionary, Numbers, Primitive, Strings, StringsBuilder, positions, with_bits};
+use staffa_columns::{
+    Buffer, Column, Dictionary, Numbers, Primitive, Strings, StringsBuilder, present_rows, with_bits,
+};
 use staffa_types::{DataType, Field, Result, Zone, bail, error};
 
 /// The type that ClickHouse infers, or the nearest that there is: a map is an array of pairs.
@@ -86,7 +88,7 @@ pub fn column(array: &dyn Array, data_type: &DataType) -> Result<Column> {
 /// Puts the default under each NULL, where the reader leaves whatever was there.
 fn clear(values: Column, nulls: &[u8]) -> Column {
     let Column::Numbers(numbers) = &values else {
-        let kept = positions(&nulls.iter().map(|null| null ^ 1).collect::<Vec<_>>());
+        let kept = present_rows(nulls);
         return values.take(&kept).spread(&kept, nulls.len());
     };
     let cleared = with_bits!(numbers.primitive(), T => {

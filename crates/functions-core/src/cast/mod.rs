@@ -6,7 +6,7 @@ mod time;
 
 use std::sync::Arc;
 
-use staffa_columns::{Column, positions};
+use staffa_columns::{Column, present_rows};
 use staffa_expr::{Bounding, Resolved};
 use staffa_types::{DataType, Error, Field, Result, Zone, bail, error};
 
@@ -94,7 +94,7 @@ fn nullable(from: &DataType, to: &DataType, mode: Mode, zone: Option<Zone>) -> R
     Ok(Box::new(move |column| {
         let (nulls, values) = column.split_nulls();
         let on_present_rows = |nulls: &[u8]| {
-            let present = positions(&nulls.iter().map(|null| null ^ 1).collect::<Vec<_>>());
+            let present = present_rows(nulls);
             Ok(convert(&values.take(&present))?.spread(&present, nulls.len()))
         };
         let Some(nulls) = nulls.filter(|nulls| nulls.contains(&1)) else {

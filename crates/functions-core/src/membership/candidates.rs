@@ -1,6 +1,6 @@
 //! The right side of IN as a column of the left side's type.
 
-use staffa_columns::{Builder, Column, positions};
+use staffa_columns::{Builder, Column, present_rows};
 use staffa_expr::numeric::{limits, rescale};
 use staffa_text::{Style, to_strings};
 use staffa_types::{DataType, Result, Value, bail};
@@ -36,7 +36,7 @@ fn depth(data_type: &DataType) -> usize {
 fn add(column: &Column, from: &DataType, to: &DataType, builder: &mut Builder) -> Result<()> {
     let from = from.base();
     let column = match column.split_nulls() {
-        (Some(nulls), values) => values.take(&positions(&nulls.iter().map(|null| null ^ 1).collect::<Vec<_>>())),
+        (Some(nulls), values) => values.take(&present_rows(&nulls)),
         (None, values) => values,
     };
     // A subquery may give millions of values, nearly always of a type that converts as a whole.
